@@ -1,0 +1,1 @@
+//! Every MLIR float format, integers of any width, and aligned buffers.
