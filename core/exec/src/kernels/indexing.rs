@@ -1,0 +1,177 @@
+//! Gather and scatter, as StableHLO defines them. Other dialects' forms are special cases.
+
+use super::Combiner;
+use super::reduce::common_shape;
+use crate::{Context, Dims, Indices, Result, Sign, Tensor, View, ensure, fault, for_each_index, other_axes};
+
+/// How a tensor of indices places windows in an operand. The *windows* tensor is the result of a gather, or the
+/// updates of a scatter.
+#[derive(Clone, Debug)]
+pub struct IndexDims {
+    /// The axes of the windows tensor that lie within a window. Its others say which window.
+    pub window: Dims,
+    /// The axes of the operand on which a window has one element, and no axis of its own.
+    pub collapsed: Dims,
+    /// Axes of the operand and of the indices that go together.
+    pub operand_batch: Dims,
+    pub indices_batch: Dims,
+    /// The axis of the operand that each component of an index is for.
+    pub index_map: Dims,
+    /// The axis of the indices that holds the components, or their rank if there is only one.
+    pub index_vector: usize,
+    /// How to read the indices.
+    pub sign: Sign,
+    pub bounds: Bounds,
+}
+
+/// What happens to a window that does not lie within the operand.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Bounds {
+    /// A gather moves it inside. A scatter drops the part that is outside.
+    Lenient,
+    /// It is undefined behaviour.
+    Checked,
+}
+
+/// The windows that a tensor of indices asks for.
+struct Starts<'a> {
+    dims: &'a IndexDims,
+    rank: usize,
+    /// The axes of the operand that a window has.
+    spanned: Dims,
+    /// Says which window.
+    shape: Dims,
+    /// The components of each index, one index after another.
+    components: Indices,
+}
+
+impl<'a> Starts<'a> {
+    fn new(cx: &Context, rank: usize, indices: &Tensor, dims: &'a IndexDims) -> Result<Self> {
+        let spanned = other_axes(rank, &[&dims.collapsed[..], &dims.operand_batch].concat())?;
+        other_axes(rank, &[&dims.index_map[..], &dims.operand_batch].concat())?;
+        ensure!(spanned.len() == dims.window.len(), "a window has {} axes, not {}", spanned.len(), dims.window.len());
+        let indices = match dims.index_vector == indices.rank() {
+            true => &indices.reshape(&[indices.shape(), &[1]].concat())?,
+            false => indices,
+        };
+        other_axes(indices.rank(), &[&dims.indices_batch[..], &[dims.index_vector]].concat())?;
+        let (have, need) = (indices.shape()[dims.index_vector], dims.index_map.len());
+        ensure!(have == need, "an index needs {need} components, but has {have}");
+        let mut order = other_axes(indices.rank(), &[dims.index_vector])?;
+        let shape = order.iter().map(|&axis| indices.shape()[axis]).collect();
+        order.push(dims.index_vector);
+        let components = indices.read(cx, &indices.view().transpose(&order)?)?.to_indices(cx, dims.sign)?;
+        Ok(Self { dims, rank, spanned, shape, components })
+    }
+
+    /// Calls `visit` with the start of each window in the operand.
+    fn for_each(&self, cx: &Context, mut visit: impl FnMut(&[i64]) -> Result<()>) -> Result<()> {
+        cx.charge((crate::element_count(&self.shape)? as u64).saturating_mul(2 + self.rank as u64))?;
+        let (dims, mut start, mut components) = (self.dims, Indices::from_elem(0, self.rank), self.components.iter());
+        for_each_index(&self.shape, |which| {
+            dims.index_map.iter().zip(&mut components).for_each(|(&axis, &component)| start[axis] = component);
+            for (&axis, &from) in dims.operand_batch.iter().zip(&dims.indices_batch) {
+                start[axis] = which[from - usize::from(from > dims.index_vector)] as i64;
+            }
+            visit(&start)
+        })
+    }
+
+    /// The axes of the windows tensor: those that say which window, then those within one.
+    fn grouped_axes(&self) -> Result<Dims> {
+        let mut axes = other_axes(self.shape.len() + self.spanned.len(), &self.dims.window)?;
+        axes.extend_from_slice(&self.dims.window);
+        Ok(axes)
+    }
+}
+
+fn outside(start: &[i64], sizes: &[usize], shape: &[usize]) -> crate::Fault {
+    fault!(Undefined, "the window at {start:?} with sizes {sizes:?} is out of bounds for the shape {shape:?}")
+}
+
+/// Reads a window of `sizes`, which has the operand's rank, at each index.
+pub fn gather(cx: &Context, operand: &Tensor, indices: &Tensor, sizes: &[usize], dims: &IndexDims) -> Result<Tensor> {
+    let (starts, whole) = (Starts::new(cx, operand.rank(), indices, dims)?, operand.view());
+    ensure!(sizes.len() == operand.rank(), "the sizes {sizes:?} do not have the operand's rank, {}", operand.rank());
+    let mut window_sizes = Dims::from_elem(1, sizes.len());
+    starts.spanned.iter().for_each(|&axis| window_sizes[axis] = sizes[axis]);
+    let shape: Dims = starts.shape.iter().copied().chain(starts.spanned.iter().map(|&axis| sizes[axis])).collect();
+
+    let grouped = if shape.contains(&0) {
+        Tensor::build(cx, operand.elem(), &shape, |_| Ok(()))?
+    } else {
+        let window = whole.block(&Indices::from_elem(0, sizes.len()), &window_sizes)?;
+        let mut offsets = Vec::with_capacity(cx.reserve(crate::element_count(&starts.shape)?, 8)? / 8);
+        starts.for_each(cx, |start| {
+            let mut offset = 0;
+            for (axis, &at) in start.iter().enumerate() {
+                let inside = at.clamp(0, (operand.shape()[axis] - window_sizes[axis]) as i64);
+                if inside != at && dims.bounds == Bounds::Checked {
+                    return Err(outside(start, &window_sizes, operand.shape()));
+                }
+                offset += inside as usize * whole.strides()[axis] as usize;
+            }
+            offsets.push(offset);
+            Ok(())
+        })?;
+        operand.pick(cx, &offsets, &window, &shape)?
+    };
+    grouped.read(cx, &grouped.view().untranspose(&starts.grouped_axes()?)?)
+}
+
+/// Combines each window of `updates` into `operands`, in the order of the indices.
+pub fn scatter(
+    cx: &Context,
+    mut operands: Vec<Tensor>,
+    indices: &Tensor,
+    updates: &[Tensor],
+    dims: &IndexDims,
+    combiner: Combiner,
+) -> Result<Vec<Tensor>> {
+    ensure!(operands.len() == updates.len(), "{} operands need as many updates, not {}", operands.len(), updates.len());
+    let whole = View::dense(common_shape(&operands)?)?;
+    let starts = Starts::new(cx, whole.shape().len(), indices, dims)?;
+    let grouped = View::dense(common_shape(updates)?)?.transpose(&starts.grouped_axes()?)?;
+    let (counts, extents) = grouped.shape().split_at(starts.shape.len());
+    ensure!(
+        counts == &starts.shape[..],
+        "the updates are for {counts:?} windows, but the indices for {:?}",
+        starts.shape
+    );
+    if grouped.is_empty() {
+        return Ok(operands);
+    }
+    let mut sizes = Dims::from_elem(1, starts.rank);
+    starts.spanned.iter().zip(extents).for_each(|(&axis, &extent)| sizes[axis] = extent);
+    let mut firsts = grouped.select(&(0..counts.len()).collect::<Dims>())?.positions();
+    let window =
+        grouped.select(&(counts.len()..grouped.shape().len()).collect::<Dims>())?.broadcast(&sizes, &starts.spanned)?;
+
+    starts.for_each(cx, |start| {
+        let first = firsts.next().unwrap_or_default();
+        let (mut inside, mut skipped, mut kept) = (Indices::new(), Indices::new(), Dims::new());
+        for ((&at, &size), &extent) in start.iter().zip(&sizes).zip(whole.shape()) {
+            let (low, high) = (at.clamp(0, extent as i64), at.saturating_add(size as i64).clamp(0, extent as i64));
+            inside.push(low);
+            skipped.push(low.saturating_sub(at));
+            kept.push((high - low) as usize);
+        }
+        if kept != sizes && dims.bounds == Bounds::Checked {
+            return Err(outside(start, &sizes, whole.shape()));
+        }
+        if kept.contains(&0) {
+            return Ok(());
+        }
+        cx.charge(32)?;
+        let (to, from) = (whole.block(&inside, &kept)?, window.moved_to(first).block(&skipped, &kept)?);
+        let (to, from) = if to.len() == 1 { (to.select(&[])?, from.select(&[])?) } else { (to, from) };
+        let read =
+            |tensors: &[Tensor], view| tensors.iter().map(|tensor| tensor.read(cx, view)).collect::<Result<Vec<_>>>();
+        let old = if matches!(combiner, Combiner::Replace) { Vec::new() } else { read(&operands, &to)? };
+        for (operand, new) in operands.iter_mut().zip(combiner.apply(cx, old, read(updates, &from)?)?) {
+            operand.write(cx, &to, &new, &new.view())?;
+        }
+        Ok(())
+    })?;
+    Ok(operands)
+}

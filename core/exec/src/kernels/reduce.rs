@@ -1,0 +1,224 @@
+//! Reductions, and maps through a function.
+
+use irpad_numeric::BufferMut;
+
+use super::elementwise;
+use super::tiles::{Source, TILE, Tiles};
+use crate::prim::Op;
+use crate::view::Cursor;
+use crate::{Closure, Context, Dims, Elem, Prim, Result, Tensor, View, ensure, fault, other_axes};
+
+/// The order in which a sum or a product of floats takes its elements. Either is the same on every machine.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Order {
+    /// Row-major, one after another, as a loop would.
+    Index,
+    /// As `Index`, except that long runs of adjacent elements are taken in interleaved chains, which is faster.
+    Any,
+}
+
+/// The longest run that [`Order::Any`] takes in order.
+const SHORT_RUN: usize = 128;
+
+/// Takes `n` totals and then `n` elements, and gives `n` new totals.
+#[derive(Clone, Copy)]
+pub enum Combiner<'a> {
+    Prim(Prim),
+    /// Gives the new elements.
+    Replace,
+    Function(&'a Closure),
+}
+
+/// Recognises the functions that need not be called.
+impl<'a> From<&'a Closure> for Combiner<'a> {
+    fn from(function: &'a Closure) -> Self {
+        match (function.as_prim(), function.as_projection()) {
+            (Some(prim), _) => Self::Prim(prim),
+            (_, Some(1)) => Self::Replace,
+            _ => Self::Function(function),
+        }
+    }
+}
+
+impl Combiner<'_> {
+    /// Combines tensors of one shape, element by element.
+    pub fn apply(self, cx: &Context, mut totals: Vec<Tensor>, elements: Vec<Tensor>) -> Result<Vec<Tensor>> {
+        match (self, &totals[..], &elements[..]) {
+            (Self::Replace, ..) => Ok(elements),
+            (Self::Prim(prim), [total], [element]) => Ok(vec![elementwise(cx, prim, &[total, element])?]),
+            (Self::Prim(prim), ..) => Err(fault!("the primitive {prim:?} cannot combine {} tensors", totals.len())),
+            (Self::Function(function), ..) => {
+                let elems: Vec<_> = totals.iter().map(Tensor::elem).collect();
+                totals.extend(elements);
+                map(cx, function, &totals, &elems)
+            }
+        }
+    }
+}
+
+/// The shape that all of `tensors` have.
+pub(super) fn common_shape(tensors: &[Tensor]) -> Result<&[usize]> {
+    let shape = tensors.first().ok_or_else(|| fault!("expected at least one operand"))?.shape();
+    match tensors.iter().find(|tensor| tensor.shape() != shape) {
+        Some(other) => Err(fault!("the operands have the different shapes {shape:?} and {:?}", other.shape())),
+        None => Ok(shape),
+    }
+}
+
+/// Calls a function of scalars at each index of `inputs`, which have one shape. It gives elements of `results`.
+pub fn map(cx: &Context, function: &Closure, inputs: &[Tensor], results: &[Elem]) -> Result<Vec<Tensor>> {
+    let shape = common_shape(inputs)?;
+    let checked = |tensors: Vec<Tensor>| {
+        let actual: Vec<_> = tensors.iter().map(Tensor::elem).collect();
+        ensure!(actual == results, "expected results of {results:?}, but the function gives {actual:?}");
+        Ok(tensors)
+    };
+    if shape.is_empty() {
+        return checked(function.call_tensors(cx, inputs.iter().cloned())?);
+    }
+    if inputs[0].len() >= 8
+        && let Some(outputs) = function.call_elementwise(cx, inputs)?
+    {
+        return checked(outputs)?.iter().map(|output| output.broadcast_to(cx, shape)).collect();
+    }
+    let mut outputs =
+        results.iter().map(|&elem| Tensor::build(cx, elem, shape, |_| Ok(()))).collect::<Result<Vec<_>>>()?;
+    for position in 0..inputs[0].len() {
+        let args = inputs.iter().map(|input| input.element(position)).collect::<Result<Vec<_>>>()?;
+        for (output, element) in outputs.iter_mut().zip(checked(function.call_tensors(cx, args)?)?) {
+            output.set(cx, position, &element)?;
+        }
+    }
+    Ok(outputs)
+}
+
+/// Combines the elements of `inputs`, which have one shape, along `axes`. Each of `inits` is a scalar, or has the
+/// shape of the results.
+pub fn reduce(
+    cx: &Context,
+    inputs: &[Tensor],
+    inits: &[Tensor],
+    axes: &[usize],
+    combiner: Combiner,
+    order: Order,
+) -> Result<Vec<Tensor>> {
+    reduce_view(cx, inputs, &View::dense(common_shape(inputs)?)?, inits, axes, combiner, order)
+}
+
+/// As [`reduce`], of what `view` picks in each input.
+pub(super) fn reduce_view(
+    cx: &Context,
+    inputs: &[Tensor],
+    view: &View,
+    inits: &[Tensor],
+    axes: &[usize],
+    combiner: Combiner,
+    order: Order,
+) -> Result<Vec<Tensor>> {
+    ensure!(inputs.len() == inits.len(), "{} inputs need as many initial values, not {}", inputs.len(), inits.len());
+    if let (Combiner::Prim(prim), [input], [init]) = (combiner, inputs, inits) {
+        let op = Op::new(prim, &[init.elem(), input.elem()])?;
+        ensure!(op.output == init.elem(), "the primitive {prim:?} cannot reduce elements of {}", init.elem());
+        return Ok(vec![reduce_source(
+            cx,
+            &op,
+            &Source { tensor: input.clone(), view: Some(view.clone()) },
+            init,
+            axes,
+            order,
+        )?]);
+    }
+    reduce_slices(cx, inputs, view, inits, axes, combiner)
+}
+
+pub(super) fn reduce_source(
+    cx: &Context,
+    op: &Op,
+    source: &Source,
+    init: &Tensor,
+    axes: &[usize],
+    order: Order,
+) -> Result<Tensor> {
+    if source.tensor.is_defined() {
+        let mut tiles = Tiles::new(cx, source.shape());
+        tiles.source(source)?;
+        if let Some(result) = reduce_tiles(cx, op, &mut tiles, init, axes, order)? {
+            return Ok(result);
+        }
+    }
+    let (input, init) = (std::slice::from_ref(&source.tensor), std::slice::from_ref(init));
+    Ok(reduce_slices(cx, input, &source.view(), init, axes, Combiner::Prim(op.prim))?.swap_remove(0))
+}
+
+/// The general way: all the totals advance together, by one slice of the inputs at a time.
+fn reduce_slices(
+    cx: &Context,
+    inputs: &[Tensor],
+    view: &View,
+    inits: &[Tensor],
+    axes: &[usize],
+    combiner: Combiner,
+) -> Result<Vec<Tensor>> {
+    let kept = other_axes(view.shape().len(), axes)?;
+    let slice = view.select(&kept)?;
+    let mut totals = inits.iter().map(|init| init.broadcast_to(cx, slice.shape())).collect::<Result<Vec<_>>>()?;
+    if view.is_empty() {
+        return Ok(totals);
+    }
+    for start in view.select(&other_axes(view.shape().len(), &kept)?)?.positions() {
+        cx.charge(32)?;
+        let slice = slice.moved_to(start);
+        totals =
+            combiner.apply(cx, totals, inputs.iter().map(|input| input.read(cx, &slice)).collect::<Result<_>>()?)?;
+    }
+    Ok(totals)
+}
+
+/// Reduces tiles as they are computed. `None` if an element may be undefined.
+pub(super) fn reduce_tiles(
+    cx: &Context,
+    op: &Op,
+    tiles: &mut Tiles,
+    init: &Tensor,
+    axes: &[usize],
+    order: Order,
+) -> Result<Option<Tensor>> {
+    let shape = tiles.shape();
+    let kept = other_axes(shape.len(), axes)?;
+    let result_shape: Dims = kept.iter().map(|&axis| shape[axis]).collect();
+    let init = init.broadcast_to(cx, &result_shape)?;
+    if shape.contains(&0) || !init.is_defined() {
+        return Ok(shape.contains(&0).then_some(init));
+    }
+    // Where each element goes. Along a run, that is either one total or consecutive ones.
+    let mut targets = Cursor::new(&init.view().broadcast(shape, &kept)?);
+    let (len, run, size) = (shape.iter().product::<usize>(), targets.run_len(), op.output.bytes());
+    let in_order = op.order_matters() && (order == Order::Index || run <= SHORT_RUN);
+    let one_by_one = targets.step() == 0 && (in_order || !op.has_reducer());
+    cx.charge(
+        (len / run) as u64 + if one_by_one { (1 + op.cost(1)).saturating_mul(len as u64) } else { op.cost(len) },
+    )?;
+    tiles.prepare(len)?;
+    let mut scratch = BufferMut::zeroed(if op.has_reducer() { 0 } else { cx.reserve(run.min(TILE), size)? });
+
+    let mut defined = true;
+    let result = Tensor::overwrite(cx, op.output, &result_shape, |totals| {
+        super::copy::spread(totals, &init);
+        let mut left = len;
+        while left > 0 && defined {
+            let count = if run <= TILE { left.min(TILE / run * run) } else { TILE.min(targets.left_in_run()) };
+            left -= count;
+            defined = tiles.next(count).is_some_and(|tile| {
+                tile.chunks(run.min(TILE) * size).all(|piece| {
+                    let totals = &mut totals[targets.advance(run.min(count)).0 * size..];
+                    match targets.step() {
+                        0 => op.fold(&mut totals[..size], piece, in_order, &mut scratch),
+                        _ => op.accumulate(&mut totals[..piece.len()], piece, &mut scratch),
+                    }
+                })
+            });
+        }
+        Ok(())
+    })?;
+    Ok(defined.then_some(result))
+}

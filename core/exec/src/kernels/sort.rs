@@ -1,0 +1,77 @@
+//! Stable sorting along an axis.
+
+use super::reduce::common_shape;
+use crate::prim::Op;
+use crate::{Closure, Context, Dims, Prim, Result, Tensor, View, other_axes};
+
+/// Sorts tensors of one shape together. `before` takes two elements of the first, then two of the second and so on,
+/// and says whether those on the left must come first. It need not be a consistent order.
+pub fn sort(cx: &Context, inputs: &[Tensor], axis: usize, before: &Closure) -> Result<Vec<Tensor>> {
+    if let (Some(prim), [_]) = (before.as_prim(), inputs) {
+        return sort_by_key(cx, inputs, axis, prim);
+    }
+    let mut args = Vec::new();
+    sort_positions(cx, inputs, axis, &mut |left, right| {
+        for input in inputs {
+            args.extend([input.element(left)?, input.element(right)?]);
+        }
+        before.test(cx, args.drain(..))
+    })
+}
+
+/// As [`sort`], by a comparison of the first input's elements.
+pub fn sort_by_key(cx: &Context, inputs: &[Tensor], axis: usize, before: Prim) -> Result<Vec<Tensor>> {
+    common_shape(inputs)?;
+    let keys = &inputs[0];
+    let op = Op::new(before, &[keys.elem(); 2])?;
+    let compare = op.word_fn();
+    sort_positions(cx, inputs, axis, &mut |left, right| match keys
+        .defined_word(left)
+        .zip(keys.defined_word(right))
+        .and_then(|(left, right)| compare(left, right, 0))
+    {
+        Some(holds) => Ok(holds != 0),
+        None => {
+            cx.charge(8 + op.cost(1)).and_then(|()| op.element(&[keys.element(left)?, keys.element(right)?])?.to_bool())
+        }
+    })
+}
+
+type Before<'a> = &'a mut dyn FnMut(usize, usize) -> Result<bool>;
+
+fn sort_positions(cx: &Context, inputs: &[Tensor], axis: usize, before: Before) -> Result<Vec<Tensor>> {
+    let whole = View::dense(common_shape(inputs)?)?;
+    let mut order: Dims = other_axes(whole.shape().len(), &[axis])?;
+    order.push(axis);
+    let (rows, len) = (whole.transpose(&order)?, whole.shape()[axis]);
+    if rows.is_empty() {
+        return Ok(inputs.to_vec());
+    }
+    cx.reserve(rows.len(), 16)?;
+    cx.charge(rows.len() as u64 * 2 * u64::from(len.ilog2() + 1))?;
+    let (mut positions, mut scratch): (Vec<_>, _) = (rows.positions().collect(), vec![0; len]);
+    positions.chunks_exact_mut(len).try_for_each(|row| merge_sort(row, &mut scratch, before))?;
+    let arrange = |input: &Tensor| {
+        let sorted = input.pick(cx, &positions, &View::repeat(&[]), rows.shape())?;
+        sorted.read(cx, &sorted.view().untranspose(&order)?)
+    };
+    inputs.iter().map(arrange).collect()
+}
+
+/// The library's sorts may panic on an inconsistent order, and cannot stop at a fault.
+fn merge_sort(row: &mut [usize], scratch: &mut [usize], before: Before) -> Result<()> {
+    let mut width = 1;
+    while width < row.len() {
+        scratch.copy_from_slice(row);
+        for (merged, pair) in row.chunks_mut(2 * width).zip(scratch.chunks(2 * width)) {
+            let (mut left, mut right) = pair.split_at(width.min(pair.len()));
+            for slot in merged {
+                let from_right = left.is_empty() || (!right.is_empty() && before(right[0], left[0])?);
+                let side = if from_right { &mut right } else { &mut left };
+                (*slot, *side) = (side[0], &side[1..]);
+            }
+        }
+        width *= 2;
+    }
+    Ok(())
+}

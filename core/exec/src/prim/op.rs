@@ -1,0 +1,233 @@
+//! A primitive together with its operand types, and the fastest way to compute it for them.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use smallvec::SmallVec;
+
+use super::lanes::{self, Kernel, TileFn, WordFn};
+use super::{Prim, Undefined, float};
+use crate::context::ELEMENTS_PER_STEP;
+use crate::value::{Repr, Word};
+use crate::{Elem, Result, Scalar, Sign, State, Tensor, fault};
+
+#[derive(Clone)]
+pub(crate) struct Op {
+    pub prim: Prim,
+    pub inputs: SmallVec<[Elem; 3]>,
+    pub output: Elem,
+    method: Method,
+}
+
+#[derive(Clone, Copy)]
+enum Method {
+    Lanes(Kernel),
+    /// A 16-bit float, computed in `f32`.
+    Widened {
+        widen: TileFn,
+        tile: TileFn,
+        narrow: TileFn,
+    },
+    /// An `f32` or `f64`, computed in `f64`.
+    Function(fn(f64) -> f64),
+    /// One [`Scalar`] at a time.
+    General,
+}
+
+impl Method {
+    fn choose(prim: Prim, elem: Elem) -> Option<Self> {
+        if prim == Prim::PowFloatInt {
+            return None;
+        }
+        if let Some(kernel) = lanes::find(prim, elem) {
+            return Some(Self::Lanes(kernel));
+        }
+        let rounds_twice = matches!(prim, Prim::Fma | Prim::Convert(..) | Prim::ConvertSaturating(..));
+        let tile = |prim, elem| lanes::find(prim, elem).map(|kernel| kernel.tile);
+        match elem {
+            Elem::F32 | Elem::F64 => float::function(prim).map(Self::Function),
+            Elem::F16 | Elem::BF16 if !rounds_twice => Some(Self::Widened {
+                widen: tile(Prim::Convert(Sign::Signed, Elem::F32), elem)?,
+                tile: tile(prim, Elem::F32)?,
+                narrow: tile(Prim::Convert(Sign::Signed, elem), Elem::F32)?,
+            }),
+            _ => None,
+        }
+    }
+}
+
+impl Op {
+    pub fn new(prim: Prim, inputs: &[Elem]) -> Result<Self> {
+        let (Some(output), Some(&last)) = (prim.result_type(inputs), inputs.last()) else {
+            let inputs: Vec<_> = inputs.iter().map(Elem::to_string).collect();
+            return Err(fault!("the primitive {prim:?} does not take ({})", inputs.join(", ")));
+        };
+        Ok(Self { prim, inputs: inputs.into(), output, method: Method::choose(prim, last).unwrap_or(Method::General) })
+    }
+
+    pub fn word_fn(&self) -> WordFn {
+        match self.method {
+            Method::Lanes(kernel) => kernel.word,
+            _ => |_, _, _| None,
+        }
+    }
+
+    /// The steps that computing `count` elements takes.
+    pub fn cost(&self, count: usize) -> u64 {
+        use Prim::*;
+        let count = count as u64;
+        match self.method {
+            Method::Lanes(_) | Method::Widened { .. } if matches!(self.prim, Pow | Atan2 | Rem | Fma) => {
+                count.saturating_mul(4)
+            }
+            Method::Lanes(_) => count / ELEMENTS_PER_STEP,
+            Method::Widened { .. } => count / 4,
+            Method::Function(_) => count.saturating_mul(2),
+            Method::General => {
+                let words = u64::from(self.inputs[0].width().max(self.output.width())).div_ceil(64);
+                let product = words * words.isqrt();
+                let each = match self.prim {
+                    PowInt(_) | PowTotal(_) => product.saturating_mul(words * 64),
+                    Mul | MulNoWrap(_) | MulHigh(_) => product,
+                    DivInt(_) | CeilDiv(_) | FloorDiv | RemInt(_) | FloorRem | DivTotal(_) | RemTotal(_) => 4 * product,
+                    _ => words,
+                };
+                count.saturating_mul(each.saturating_add(16))
+            }
+        }
+    }
+
+    /// Computes a tile of defined elements. False if it must be done again by [`element`](Self::element), because
+    /// some result may be undefined.
+    #[inline]
+    pub fn tile(&self, out: &mut [u8], operands: [&[u8]; 3]) -> bool {
+        match self.method {
+            Method::Lanes(kernel) => (kernel.tile)(out, operands),
+            Method::Widened { widen, tile, narrow } => self.widened_tile(out, operands, [widen, tile, narrow]),
+            Method::Function(function) => {
+                if self.output == Elem::F32 {
+                    let pairs = cast_slice_mut::<u8, f32>(out).iter_mut().zip(cast_slice::<u8, f32>(operands[0]));
+                    pairs.for_each(|(out, &x)| *out = function(x.into()) as f32);
+                } else {
+                    let pairs = cast_slice_mut::<u8, f64>(out).iter_mut().zip(cast_slice::<u8, f64>(operands[0]));
+                    pairs.for_each(|(out, &x)| *out = function(x));
+                }
+                true
+            }
+            Method::General => out.chunks_exact_mut(self.output.bytes()).enumerate().all(|(i, out)| {
+                let read =
+                    |(&elem, tile): (&Elem, &[u8])| Scalar::from_bytes(elem, &tile[i * elem.bytes()..][..elem.bytes()]);
+                let scalars: SmallVec<[Scalar; 3]> = self.inputs.iter().zip(operands).map(read).collect();
+                self.prim.apply(&scalars).map(|result| result.write_bytes(out)).is_ok()
+            }),
+        }
+    }
+
+    fn widened_tile(&self, out: &mut [u8], operands: [&[u8]; 3], [widen, tile, narrow]: [TileFn; 3]) -> bool {
+        const PIECE: usize = 128;
+        let mut buffers = [[0f32; PIECE]; 3];
+        let [a, b, result] = buffers.each_mut().map(|buffer| cast_slice_mut::<f32, u8>(buffer));
+        for (piece, out) in out.chunks_mut(PIECE * self.output.bytes()).enumerate() {
+            let bytes = out.len() / self.output.bytes() * 4;
+            for (wide, operand) in [&mut *a, &mut *b].into_iter().zip(&operands[..self.inputs.len()]) {
+                widen(&mut wide[..bytes], [&operand[piece * PIECE * 2..]; 3]);
+            }
+            if self.output == Elem::BOOL {
+                tile(out, [a, b, b]);
+            } else {
+                tile(&mut result[..bytes], [a, b, b]);
+                narrow(out, [result; 3]);
+            }
+        }
+        true
+    }
+
+    /// Whether combining elements in another order can give another result.
+    pub fn order_matters(&self) -> bool {
+        matches!((self.prim, self.output), (Prim::Add | Prim::Mul, Elem::Float(_)))
+    }
+
+    /// Whether [`accumulate`](Self::accumulate) and [`fold`](Self::fold) have loops of their own, and need no scratch.
+    pub fn has_reducer(&self) -> bool {
+        matches!(self.method, Method::Lanes(Kernel { reducer: Some(_), .. }))
+    }
+
+    /// Combines each element of `tile` into its own total. `scratch` is as long. False as for [`tile`](Self::tile).
+    #[inline]
+    pub fn accumulate(&self, totals: &mut [u8], tile: &[u8], scratch: &mut [u8]) -> bool {
+        if let Method::Lanes(Kernel { reducer: Some(reducer), .. }) = self.method {
+            (reducer.accumulate)(totals, tile);
+            return true;
+        }
+        let scratch = &mut scratch[..tile.len()];
+        scratch.copy_from_slice(totals);
+        self.tile(totals, [scratch, tile, tile])
+    }
+
+    /// Combines all of `tile` into one total. False as for [`tile`](Self::tile).
+    #[inline]
+    pub fn fold(&self, total: &mut [u8], tile: &[u8], in_order: bool, scratch: &mut [u8]) -> bool {
+        if let Method::Lanes(Kernel { reducer: Some(reducer), .. }) = self.method {
+            (reducer.fold)(total, tile, in_order);
+            return true;
+        }
+        tile.chunks_exact(total.len()).all(|element| self.accumulate(total, element, scratch))
+    }
+
+    /// Computes one element from scalars in any state.
+    pub fn element(&self, operands: &[Tensor]) -> Result<Tensor> {
+        let poison = || Ok(Tensor::blank(self.output, State::Poison));
+        if let (Prim::Select, [condition, a, b]) = (self.prim, operands)
+            && condition.is_defined()
+        {
+            return Ok(if condition.to_bool()? { a } else { b }.clone());
+        }
+        let used = if self.prim == Prim::Select { &operands[..1] } else { operands };
+        if used.iter().any(|operand| operand.state(0) == State::Unwritten) {
+            return Err(State::Unwritten.used());
+        }
+        if let [dividend, divisor] = operands
+            && self.prim.can_trap()
+            && matches!(self.output, Elem::Int(_))
+            && !matches!(self.prim, Prim::PowInt(_))
+            && !(dividend.is_defined() && divisor.is_defined())
+        {
+            // Poison stands for any value, so a divisor that is poison might be zero.
+            return match divisor.get(0)?.as_int() {
+                Some(divisor) if divisor.is_zero() => {
+                    Err(fault!(Undefined, "division by zero, with the operands poison and 0"))
+                }
+                _ => poison(),
+            };
+        }
+        if !used.iter().all(Tensor::is_defined) {
+            return poison();
+        }
+        if let Some(word) = self.word(operands) {
+            return Ok(word);
+        }
+        let scalars = operands.iter().map(|operand| operand.get(0)).collect::<Result<SmallVec<[Scalar; 3]>>>()?;
+        match self.prim.apply(&scalars) {
+            Ok(result) => Ok(result.into()),
+            Err(Undefined::Poison) => poison(),
+            Err(Undefined::Behavior(what)) => {
+                let sign = match self.prim {
+                    Prim::DivInt(sign) | Prim::CeilDiv(sign) | Prim::RemInt(sign) => sign,
+                    _ => Sign::Signed,
+                };
+                let values: Vec<_> = scalars.iter().map(|scalar| scalar.to_text(sign)).collect();
+                Err(fault!(Undefined, "{what}, with the operands {}", values.join(" and ")))
+            }
+            Err(Undefined::Type) => Err(fault!("the primitive {:?} does not take {operands:?}", self.prim)),
+        }
+    }
+
+    /// Computes one element as a tile, so that it has the bits that it would have in a tensor.
+    fn word(&self, operands: &[Tensor]) -> Option<Tensor> {
+        if matches!(self.method, Method::General) {
+            return None;
+        }
+        let mut bits = 0u64;
+        let operands = std::array::from_fn(|i| operands[i.min(operands.len() - 1)].bytes());
+        self.tile(&mut bytemuck::bytes_of_mut(&mut bits)[..self.output.bytes()], operands)
+            .then_some(Tensor(Repr::Word(Word { bits, elem: self.output, state: State::Defined })))
+    }
+}
