@@ -68,3 +68,24 @@ pub struct Argument {
     /// None if the input does not fit the type.
     pub value: Option<Summary>,
 }
+
+/// What a check found. It is evidence, never a proof.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// How many inputs gave results that could be compared.
+    pub compared: u32,
+    /// The finding in words, with the number of inputs and the tolerance.
+    pub summary: String,
+    pub difference: Option<Difference>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    /// The first stop that disagrees with the one before.
+    pub stop: u32,
+    /// The arguments, the element and both values, a line each.
+    pub details: Vec<String>,
+    pub entry: String,
+    /// They make [`Request::Evaluate`](crate::Request::Evaluate) show the difference.
+    pub inputs: Vec<Input>,
+}

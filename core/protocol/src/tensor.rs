@@ -7,6 +7,18 @@ use serde::{Deserialize, Serialize};
 pub enum TensorId {
     Argument(u32),
     Result(u32),
+    /// Any value of the IR at one stop, as a [`Description`](crate::Description) names it. In a loop, its last contents.
+    Value {
+        stop: u32,
+        index: u32,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Inspection {
+    /// `arg0`, `result0` or `%sum`.
+    pub name: String,
+    pub summary: Summary,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +27,7 @@ pub struct Summary {
     #[serde(rename = "type")]
     pub ty: String,
     pub shape: Vec<u64>,
+    pub element: Element,
     /// The first few elements.
     pub preview: String,
     /// None if no element is a finite real number.
@@ -23,6 +36,15 @@ pub struct Summary {
     pub infinite: u64,
     pub poison: u64,
     pub unwritten: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Element {
+    #[default]
+    Integer,
+    Float,
+    Complex,
 }
 
 /// Of the finite elements.
