@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Flow, Input, Program};
+use crate::{Call, Flow, Input, Program};
 
 /// What a link carries and the page stores. Links are for ever: a field may be added, with a default, but never renamed
 /// or given another meaning.
@@ -55,6 +55,11 @@ impl Pad {
     pub fn set_program(&mut self, program: Program) {
         Program { source: self.source, after: self.after, irdl: self.irdl, flags: self.flags, section: self.section } =
             program;
+    }
+
+    /// The entry and its inputs, at the first stop.
+    pub fn call(&self) -> Call {
+        Call { stop: 0, entry: self.entry.clone(), inputs: self.inputs.to_vec() }
     }
 
     pub fn set_input(&mut self, position: usize, input: Input) {

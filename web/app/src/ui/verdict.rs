@@ -1,0 +1,35 @@
+//! The line under the timeline that says what the check found.
+
+use std::rc::Rc;
+
+use irpad_protocol::{Difference, Verdict};
+use yew::prelude::*;
+
+use super::format;
+use super::remote::Remote;
+
+pub fn banner(verdict: Option<Rc<Verdict>>, is_stale: bool, remote: &Remote) -> Html {
+    let verdict = verdict.unwrap_or_else(|| Rc::new(Verdict { summary: "checking…".into(), ..Verdict::default() }));
+    let tone = match *verdict {
+        _ if is_stale => "note",
+        Verdict { difference: Some(_), .. } => "error",
+        Verdict { compared: 0, .. } => "warning",
+        _ => "success",
+    };
+    let show = |Difference { stop, entry, inputs, .. }: Difference| {
+        remote.edit(move |pad, _| {
+            (pad.stop, pad.entry, pad.inputs) = (Some(stop), Some(entry.clone()), inputs.clone().into());
+            (pad.diff, pad.graph) = (true, None);
+        })
+    };
+    html! {
+        <div class={classes!("verdict", tone)} role="status" aria-label="Verdict">
+            <strong>{format::sentence(&verdict.summary)}</strong>
+            if let Some(difference) = &verdict.difference {
+                <span class="details">{for difference.details.iter().map(|line| html! { <code>{line}</code> })}</span>
+                <button disabled={is_stale} onclick={show(difference.clone())}
+                    title="Go to the stop, show its diff and run it on these inputs">{"Show me"}</button>
+            }
+        </div>
+    }
+}

@@ -1,0 +1,16 @@
+// The Web Worker. Each message has the compiled module and a request, and gets back any number of `{progress}`, then
+// `{report}` or `{failure}`.
+
+import { instantiate } from "./instantiate.js";
+
+/** @type {Promise<import("irpad:engine").Session> | undefined} */
+let session;
+
+addEventListener("message", async ({ data: { module, request } }) => {
+  try {
+    session ??= instantiate(module).then(({ Session }) => new Session());
+    postMessage({ report: (await session).handle(request, (progress) => postMessage({ progress })) });
+  } catch (error) {
+    postMessage({ failure: error instanceof Error ? error.message : String(error) });
+  }
+});
