@@ -26,8 +26,25 @@ declare module "irpad:engine" {
     handle(request: unknown, onProgress: (progress: string) => void): any;
     free(): void;
   }
+  export class Model {
+    constructor(source: string, flags: string, irdl: string, entry?: string);
+    setLiteral(position: number, literal: string): void;
+    setInput(position: number, element: string, shape: Uint32Array | undefined, bytes: Uint8Array): void;
+    run(): { results: number; printed: string };
+    result(position: number): {
+      type: string;
+      shape: number[];
+      element: `${"i" | "u"}${8 | 16 | 32 | 64}` | "f32" | "f64";
+      bytes: Uint8Array<ArrayBuffer>;
+    };
+    free(): void;
+  }
   export default function glue(): {
     (options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
     Session: typeof Session;
+    Model: typeof Model;
+    catalog(): any;
+    opt(source: string, flags: string, irdl: string): any;
+    check(program: unknown, entry?: string): any;
   };
 }

@@ -77,7 +77,8 @@ async function bundle(entry, options) {
 const find = (names, pattern) => `./${names.find((name) => pattern.test(name))}`;
 
 /** @param {Record<string, unknown>} constants */
-const define = (constants) => Object.fromEntries(Object.entries(constants).map(([key, it]) => [key, JSON.stringify(it)]));
+const define = (constants) =>
+  Object.fromEntries(Object.entries(constants).map(([key, it]) => [key, JSON.stringify(it)]));
 
 const library = await bundle("www/irpad.js", { entryNames: "[name]" });
 const engineWorker = await bundle("www/engine/worker.js");

@@ -15,7 +15,9 @@ const cell = (text) => text.replaceAll("|", "\\|").replace(/`[^`]*`|</g, (part) 
 function reference({ passes, ops }) {
   const dialects = [...new Set(ops.map(({ name }) => name.split(".")[0]))];
   const passSections = passes.map(({ name, summary, options }) => {
-    const rows = options.map((option) => `| \`${option.name}\` | ${cell(option.default)} | ${cell(option.summary)} |\n`);
+    const rows = options.map(
+      (option) => `| \`${option.name}\` | ${cell(option.default)} | ${cell(option.summary)} |\n`,
+    );
     const table = rows.length > 0 ? `| Option | Default | Meaning |\n|-|-|-|\n${rows.join("")}` : "";
     return `## ${name}\n\n${cell(summary)}\n\n${table}`;
   });
@@ -40,7 +42,10 @@ const markdown = new Marked({
       return attributes === undefined ? plain : `<irpad-playground${attributes}>${plain}</irpad-playground>`;
     },
     heading({ depth, text, tokens }) {
-      const id = text.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-");
+      const id = text
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-");
       return `<h${depth} id="${id}">${this.parser.parseInline(tokens)}</h${depth}>`;
     },
   },
@@ -58,7 +63,9 @@ export async function writeManual(folder, catalog, head) {
   await mkdir(folder, { recursive: true });
   await cp("docs", folder, { recursive: true, filter: (path) => !path.endsWith(".md") });
   const names = (await readdir("docs")).filter((name) => name.endsWith(".md"));
-  const written = await Promise.all(names.map(async (it) => [it.slice(0, -3), await readFile(join("docs", it), "utf8")]));
+  const written = await Promise.all(
+    names.map(async (it) => [it.slice(0, -3), await readFile(join("docs", it), "utf8")]),
+  );
   const pages = [...written, ...Object.entries(reference(catalog))].map(([name, text]) => {
     return { name, text, title: escape(/^# (.*)/m.exec(text)?.[1].replaceAll("`", "") ?? name) };
   });

@@ -52,7 +52,8 @@ export function navigateValues(describe) {
   });
 
   const hover = hoverTooltip(async ({ state }, position) => {
-    if (!/%[\w$.#-]*$/.test(state.sliceDoc(Math.max(0, position - 100), position + 1).replace(/[^%]$/, ""))) return null;
+    if (!/%[\w$.#-]*$/.test(state.sliceDoc(Math.max(0, position - 100), position + 1).replace(/[^%]$/, "")))
+      return null;
     const value = await describe(position, "hover");
     return value ? { pos: value.span.from, end: value.span.to, above: true, create: () => card(value) } : null;
   });
@@ -65,7 +66,9 @@ export function navigateValues(describe) {
       { key: "F12", run: (view) => Boolean(goToDefinition(view)) },
       { key: "Alt-Enter", run: (view) => Boolean(highlight(view, "inspect")) },
     ]),
-    EditorView.domEventHandlers({ click: (event, view) => void ((event.ctrlKey || event.metaKey) && goToDefinition(view)) }),
+    EditorView.domEventHandlers({
+      click: (event, view) => void ((event.ctrlKey || event.metaKey) && goToDefinition(view)),
+    }),
   ];
 }
 

@@ -86,7 +86,10 @@ async function readPad(element) {
  * @param {string} text
  */
 function dedent(text) {
-  const lines = text.replace(/^\s*\n/, "").trimEnd().split("\n");
+  const lines = text
+    .replace(/^\s*\n/, "")
+    .trimEnd()
+    .split("\n");
   const indents = lines.filter((line) => line.trim()).map((line) => line.search(/\S/));
   const least = indents.reduce((a, b) => Math.min(a, b), Infinity);
   return lines.map((line) => line.slice(least)).join("\n");
