@@ -14,8 +14,8 @@ const staging = resolve(process.env.TRUNK_STAGING_DIR ?? "dist");
 const fromTrunk = {
   "irpad:app": join(staging, "irpad-app.js"),
   "irpad:app.wasm": join(staging, "irpad-app_bg.wasm"),
-  "irpad:engine": join(staging, "irpad_worker.js"),
-  "irpad:engine.wasm": join(staging, "irpad_worker_bg.wasm"),
+  "irpad:engine": join(staging, "irpad-worker.js"),
+  "irpad:engine.wasm": join(staging, "irpad-worker_bg.wasm"),
 };
 
 /**
@@ -25,7 +25,7 @@ const fromTrunk = {
 const engineFactory = {
   name: "engine-factory",
   setup(build) {
-    build.onLoad({ filter: /irpad_worker\.js$/ }, async ({ path }) => ({
+    build.onLoad({ filter: /irpad-worker\.js$/ }, async ({ path }) => ({
       contents: `export default function () { ${await readFile(path, "utf8")}\nreturn wasm_bindgen; }`,
     }));
   },
@@ -63,6 +63,8 @@ async function bundle(entry, options) {
     alias: { ...fromTrunk, "irpad:glue": "./www/page/glue.js" },
     loader: { ".wasm": "file", ".svg": "file" },
     external: ["node:*"],
+    // wasm-bindgen names an imported module once for each function.
+    logOverride: { "duplicate-object-key": "silent" },
     plugins: [engineFactory, adoptedStyles],
     ...options,
     metafile: true,

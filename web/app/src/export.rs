@@ -67,7 +67,9 @@ pub fn element(pad: &Pad, site: &str) -> String {
 }
 
 pub fn iframe(site: &str, fragment: &str) -> String {
-    format!("<iframe title=\"irpad\" loading=\"lazy\" width=\"100%\" height=\"420\" src=\"{site}?embed#{fragment}\"></iframe>\n")
+    format!(
+        "<iframe title=\"irpad\" loading=\"lazy\" width=\"100%\" height=\"420\" src=\"{site}?embed#{fragment}\"></iframe>\n"
+    )
 }
 
 fn escaped(text: &str) -> String {

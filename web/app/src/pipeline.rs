@@ -32,7 +32,11 @@ impl Pipeline {
                     pipeline.flatten(body)?;
                 }
                 (name, options) if is_pass(name) => {
-                    pipeline.steps.push(Step { nest: vec![], name: name.into(), options: options.unwrap_or("").into() });
+                    pipeline.steps.push(Step {
+                        nest: vec![],
+                        name: name.into(),
+                        options: options.unwrap_or("").into(),
+                    });
                 }
                 _ => pipeline.others.push(flag),
             }
@@ -64,7 +68,9 @@ impl Pipeline {
 
     pub fn text(&self) -> String {
         let mut flags: Vec<Flag> = match &self.root {
-            Some(root) => vec![Flag { name: "pass-pipeline".into(), value: Some(format!("{root}({})", self.nested())) }],
+            Some(root) => {
+                vec![Flag { name: "pass-pipeline".into(), value: Some(format!("{root}({})", self.nested())) }]
+            }
             None => self.steps.iter().map(Step::flag).collect(),
         };
         flags.extend(self.others.iter().cloned());
@@ -99,7 +105,8 @@ impl Step {
     fn settings(&self) -> Vec<(&str, &str)> {
         let spaces = outside_brackets(&self.options).filter(|&(_, c)| c == ' ').map(|(at, _)| at);
         let mut start = 0;
-        let words = spaces.chain([self.options.len()]).map(|end| &self.options[std::mem::replace(&mut start, end + 1)..end]);
+        let words =
+            spaces.chain([self.options.len()]).map(|end| &self.options[std::mem::replace(&mut start, end + 1)..end]);
         words.filter(|word| !word.is_empty()).map(|word| word.split_once('=').unwrap_or((word, "true"))).collect()
     }
 

@@ -136,7 +136,10 @@ impl Session {
             // The window was chosen for an earlier evaluation, and the page is about to choose another.
             (Request::Read(window), _) => self.read.fill(window, Vec::new()),
             (Request::Check(call), Report::Verdict(verdict)) => self.checked.fill(call, verdict),
-            (Request::Compile(_) | Request::List(_) | Request::Draw(_) | Request::Evaluate(_) | Request::Check(_), report) => {
+            (
+                Request::Compile(_) | Request::List(_) | Request::Draw(_) | Request::Evaluate(_) | Request::Check(_),
+                report,
+            ) => {
                 let reason = if let Report::Refused(reason) = report { reason } else { "it lost the thread".into() };
                 self.abandon(Some(Halt::Failed(reason)));
             }
@@ -268,7 +271,10 @@ mod tests {
         let answers = Rc::new(std::cell::Cell::new(0));
         for edited in ["a", "b"] {
             let answers = answers.clone();
-            session.add(&pad("a"), Errand { request: Request::FindNan, then: Box::new(move |_| answers.update(|n| n + 1)) });
+            session.add(
+                &pad("a"),
+                Errand { request: Request::FindNan, then: Box::new(move |_| answers.update(|n| n + 1)) },
+            );
             let report = answer(session.start(&pad("a")).unwrap());
             assert_eq!(session.start(&pad(edited)), None);
             session.finish(report);

@@ -1,1 +1,1 @@
-#[wasm_bindgen::prelude::wasm_bindgen] pub fn f(){}
+//! The engine behind wasm-bindgen.

@@ -80,7 +80,9 @@ pub enum Message {
     /// Opens the link in the address bar.
     Follow,
     /// Leaves a shared pad, after making it the user's own or not.
-    Leave { keep: bool },
+    Leave {
+        keep: bool,
+    },
     Open(File),
     Save,
     Undo,
@@ -220,7 +222,9 @@ impl App {
         if source != self.pad.source {
             // A value is known by its number, which an edit may give to another.
             self.session.tensor.take_if(|tensor| matches!(tensor, TensorId::Value { .. }));
-            if let Some(flags) = flags::implied(&self.pad.source).filter(|new| Some(new) != flags::implied(&source).as_ref()) {
+            if let Some(flags) =
+                flags::implied(&self.pad.source).filter(|new| Some(new) != flags::implied(&source).as_ref())
+            {
                 (self.pad.flags, self.pad.stop) = (flags.into(), None);
             }
         }

@@ -54,7 +54,8 @@ fn item(props: &Props, diagnostic: &Diagnostic, lines: &[&str]) -> Html {
             Document::Irdl => "IRDL ",
             Document::Source | Document::Listing => "",
         };
-        let (text, onclick) = (format!("{document}{}:{}", span.line, span.column), props.remote.on(move |_| Message::Reveal(span)));
+        let (text, onclick) =
+            (format!("{document}{}:{}", span.line, span.column), props.remote.on(move |_| Message::Reveal(span)));
         Some(html! { <button class="place" title="Show in the input" {onclick}>{text}</button> })
     };
     let fix = diagnostic.span.zip(diagnostic.suggestion.clone()).map(|(span, text)| {

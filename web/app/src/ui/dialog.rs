@@ -3,8 +3,8 @@
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
-use super::dom::Sift;
 use super::app::Message;
+use super::dom::Sift;
 use super::icon::{self, icon_button};
 use super::remote::Remote;
 

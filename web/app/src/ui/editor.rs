@@ -93,12 +93,15 @@ pub fn Editor(props: &Props) -> Html {
             }
         }
     });
-    use_effect_with((props.remote.clone(), props.text.clone(), props.changes.clone()), move |(remote, text, changes)| {
-        if held.replace(text.clone()) != *text {
-            remote.editors.with(document, |editor| editor.set_text(text));
-        }
-        remote.editors.with(document, |editor| editor.set_changes(glue::to_js(changes)));
-    });
+    use_effect_with(
+        (props.remote.clone(), props.text.clone(), props.changes.clone()),
+        move |(remote, text, changes)| {
+            if held.replace(text.clone()) != *text {
+                remote.editors.with(document, |editor| editor.set_text(text));
+            }
+            remote.editors.with(document, |editor| editor.set_changes(glue::to_js(changes)));
+        },
+    );
     use_effect_with((props.remote.clone(), props.diagnostics.clone()), move |(remote, diagnostics)| {
         if let Some(diagnostics) = diagnostics {
             let is_own = |diagnostic: &&Diagnostic| diagnostic.span.is_some_and(|span| span.document == document);

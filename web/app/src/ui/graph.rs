@@ -8,8 +8,8 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::dom::Sift;
 use super::app::Message;
+use super::dom::Sift;
 use super::format;
 use super::icon::{self, icon_button};
 use super::remote::Remote;
@@ -62,7 +62,8 @@ pub fn GraphView(Props { graph, tensor, remote }: &Props) -> Html {
         move |graph: &Rc<Graph>| {
             let sizes: Vec<_> = graph.nodes.iter().map(size).collect();
             let edges: Vec<_> = graph.edges.iter().map(|edge| (edge.from, edge.to, width(&edge.label))).collect();
-            let (placement, graph) = (JsFuture::from(glue::lay_out(glue::to_js(&sizes), glue::to_js(&edges))), graph.clone());
+            let (placement, graph) =
+                (JsFuture::from(glue::lay_out(glue::to_js(&sizes), glue::to_js(&edges))), graph.clone());
             spawn_local(async move { placed.set(Some((graph, placement.await.ok().and_then(glue::from_js)))) });
         }
     });
@@ -87,13 +88,18 @@ pub fn GraphView(Props { graph, tensor, remote }: &Props) -> Html {
         let (view, zoom) = (view.clone(), *zoom);
         move |_| {
             let view = view.cast::<Element>()?;
-            Some((f64::from(view.client_width() - 1) / across).min(f64::from(view.client_height() - 1) / down).min(1.0) / zoom)
+            Some(
+                (f64::from(view.client_width() - 1) / across).min(f64::from(view.client_height() - 1) / down).min(1.0)
+                    / zoom,
+            )
         }
     });
     let onpointermove = {
         let view = view.clone();
         move |event: PointerEvent| {
-            if let Some(view) = view.cast::<Element>().filter(|_| event.buttons() == 1 && event.pointer_type() == "mouse") {
+            if let Some(view) =
+                view.cast::<Element>().filter(|_| event.buttons() == 1 && event.pointer_type() == "mouse")
+            {
                 view.scroll_by_with_x_and_y(-f64::from(event.movement_x()), -f64::from(event.movement_y()));
             }
         }

@@ -12,8 +12,18 @@ use super::remote::Remote;
 
 /// Each document's tab, its editor's name, and what it is for.
 const DOCUMENTS: [(Document, &str, &str, &str); 3] = [
-    (Document::Source, "IR", "Input text", "Type or paste MLIR, a lit test or a --mlir-print-ir-after-all log, or drop a file."),
-    (Document::After, "After", "After text", "Paste what another compiler made of the input, and Check compares the two."),
+    (
+        Document::Source,
+        "IR",
+        "Input text",
+        "Type or paste MLIR, a lit test or a --mlir-print-ir-after-all log, or drop a file.",
+    ),
+    (
+        Document::After,
+        "After",
+        "After text",
+        "Paste what another compiler made of the input, and Check compares the two.",
+    ),
     (Document::Irdl, "IRDL", "IRDL text", "Define dialects in IRDL, and the input can use their ops and types."),
 ];
 

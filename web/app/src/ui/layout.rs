@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use super::app::{App, Dialog, Message, Mode, TICK};
 use super::diagnostics::Diagnostics;
+use super::dom::{self, Sift};
 use super::header::Header;
 use super::icon::{self, icon};
 use super::input::InputPane;
@@ -16,7 +17,6 @@ use super::share::Share;
 use super::split::Split;
 use super::tensors::Tensors;
 use super::timeline::Timeline;
-use super::dom::{self, Sift};
 use super::verdict;
 use crate::session::Halt;
 use crate::settings::Embedding;

@@ -35,7 +35,8 @@ pub fn Output(props: &Props) -> Html {
             Remote::copy(&after(&listing), move |outcome| remote.notify(outcome));
         })
     };
-    let (removed, added) = listing.changes.iter().fold((0, 0), |sum, change| (sum.0 + change.removed, sum.1 + change.added));
+    let (removed, added) =
+        listing.changes.iter().fold((0, 0), |sum, change| (sum.0 + change.removed, sum.1 + change.added));
     let (is_text, is_diff) = (props.flow.is_none(), props.flow.is_none() && props.diff);
     let text = |diff| remote.edit(move |pad, _| (pad.diff, pad.graph) = (diff, None));
     let graph = |flow| remote.edit(move |pad, _| pad.graph = Some(flow));

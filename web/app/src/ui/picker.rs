@@ -86,14 +86,16 @@ fn chosen(steps: &Steps, index: usize, step: &Step, info: Option<&PassInfo>) -> 
         _ = element(&format!("grip-{to}"))?.unchecked_into::<HtmlElement>().focus();
         Some((index, to))
     });
-    let ondragstart = move |event: DragEvent| _ = event.data_transfer().map(|data| data.set_data(DRAGGED, &index.to_string()));
+    let ondragstart =
+        move |event: DragEvent| _ = event.data_transfer().map(|data| data.set_data(DRAGGED, &index.to_string()));
     let ondrop = reorder.sift(move |event: DragEvent| {
         let from = event.data_transfer()?.get_data(DRAGGED).ok()?.parse().ok()?;
         (from < count).then_some((from, index))
     });
     let option = |option: &OptionInfo| {
         let key = option.name.clone();
-        let onchange = steps.on(move |steps, event: Event| steps[index].set_option(&key, dom::input_value(&event).trim()));
+        let onchange =
+            steps.on(move |steps, event: Event| steps[index].set_option(&key, dom::input_value(&event).trim()));
         html! {
             <label>
                 <span><code>{&option.name}</code><small>{&option.summary}</small></span>
@@ -219,7 +221,8 @@ mod tests {
             options: vec![],
             dialects: vec![dialect.into()],
         };
-        let passes = [pass("a", "Folds ops", "x"), pass("b-fold", "", "x"), pass("c-fold", "", "y"), pass("d", "", "y")];
+        let passes =
+            [pass("a", "Folds ops", "x"), pass("b-fold", "", "x"), pass("c-fold", "", "y"), pass("d", "", "y")];
         let found = search(&passes, "--Fold", &["y".into()]);
         assert_eq!(found.iter().map(|pass| &pass.name).collect::<Vec<_>>(), ["c-fold", "b-fold", "a"]);
     }

@@ -70,7 +70,11 @@ pub fn Grid(SliceProps { plane, summary, cells, remote }: &SliceProps) -> Html {
     let digits = |direction| plane.extent(direction).to_string().len();
     let rulers = [
         Ruler { extent: plane.extent(ROWS), cell: ROW_HEIGHT, heading: ROW_HEIGHT },
-        Ruler { extent: plane.extent(COLUMNS), cell: width(characters(summary).max(digits(COLUMNS))), heading: width(digits(ROWS)) },
+        Ruler {
+            extent: plane.extent(COLUMNS),
+            cell: width(characters(summary).max(digits(COLUMNS))),
+            heading: width(digits(ROWS)),
+        },
     ];
     let window = plane.window([ROWS, COLUMNS].map(|direction| rulers[direction].visible(scroll[direction])));
     use_effect_with((window, remote.clone()), |(window, remote)| remote.send.emit(Message::Look(Some(window.clone()))));

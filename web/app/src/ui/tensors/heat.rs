@@ -36,19 +36,27 @@ pub fn HeatMap(SliceProps { plane, summary, cells, remote }: &SliceProps) -> Htm
     use_effect_with((plane.window(ranges), remote.clone()), |(window, remote)| {
         remote.send.emit(Message::Look(Some(window.clone())));
     });
-    use_effect_with((canvas.clone(), plane.clone(), summary.clone(), cells.clone()), move |(canvas, plane, summary, cells)| {
-        if let Some((canvas, patch)) = canvas.cast().zip(plane.patch(cells).filter(|patch| patch.ranges == ranges)) {
-            paint(&canvas, &patch, summary);
-        }
-    });
+    use_effect_with(
+        (canvas.clone(), plane.clone(), summary.clone(), cells.clone()),
+        move |(canvas, plane, summary, cells)| {
+            if let Some((canvas, patch)) = canvas.cast().zip(plane.patch(cells).filter(|patch| patch.ranges == ranges))
+            {
+                paint(&canvas, &patch, summary);
+            }
+        },
+    );
 
     let [rows, columns] = ranges.map(|range| range.count);
     let onpointermove = {
         let pointed = pointed.setter();
         move |event: PointerEvent| {
             let canvas = event.target_unchecked_into::<HtmlCanvasElement>();
-            let nth = |offset: i32, size: i32, count: u32| (f64::from(offset) / f64::from(size) * f64::from(count)) as u32;
-            pointed.set(Some((nth(event.offset_y(), canvas.client_height(), rows), nth(event.offset_x(), canvas.client_width(), columns))));
+            let nth =
+                |offset: i32, size: i32, count: u32| (f64::from(offset) / f64::from(size) * f64::from(count)) as u32;
+            pointed.set(Some((
+                nth(event.offset_y(), canvas.client_height(), rows),
+                nth(event.offset_x(), canvas.client_width(), columns),
+            )));
         }
     };
     let reading = plane.patch(cells).zip(*pointed).and_then(|(patch, (row, column))| {

@@ -3,7 +3,7 @@
 use irpad_protocol::{Argument, Fill, Input};
 use yew::prelude::*;
 
-use crate::ui::dom::{Sift, self, Select};
+use crate::ui::dom::{self, Select, Sift};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -55,7 +55,8 @@ pub fn InputControls(Props { name, argument, input, on_change }: &Props) -> Html
         let field = number(format!("Extent of dimension {dimension} of {name}"), extents[nth], on_change);
         html! { <span class="field"><small>{format!("d{dimension}")}</small>{field}</span> }
     };
-    let selected = fills().iter().position(|(_, fill)| std::mem::discriminant(fill) == std::mem::discriminant(&input.fill));
+    let selected =
+        fills().iter().position(|(_, fill)| std::mem::discriminant(fill) == std::mem::discriminant(&input.fill));
     html! {
         <span class="controls">
             if !matches!(input.fill, Fill::Literal(_) | Fill::Npy(_)) {

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use irpad_protocol::{Report, Request, Summary, TensorId};
 use yew::prelude::*;
 
+use super::Cells;
 use super::grid::Grid;
 use super::heat::HeatMap;
 use super::plane::{COLUMNS, Plane, ROWS};
 use super::statistics::statistics;
-use super::Cells;
 use crate::glue;
 use crate::ui::app::Message;
-use crate::ui::dom::{Sift, self, Select, toggle};
+use crate::ui::dom::{self, Select, Sift, toggle};
 use crate::ui::icon::{self, icon_button};
 use crate::ui::remote::Remote;
 
@@ -60,7 +60,12 @@ pub fn Inspector(props: &Props) -> Html {
         let as_picture = as_picture.clone();
         Callback::from(move |_| as_picture.set(picture))
     };
-    let slice = SliceProps { plane: (*plane).clone(), summary: summary.clone(), cells: props.cells.clone(), remote: props.remote.clone() };
+    let slice = SliceProps {
+        plane: (*plane).clone(),
+        summary: summary.clone(),
+        cells: props.cells.clone(),
+        remote: props.remote.clone(),
+    };
     html! {
         <div class="inspector">
             <div class="toolbar">

@@ -59,12 +59,19 @@ pub fn Tensors(props: &Props) -> Html {
         let Inspection { name, summary } = found.as_ref().as_ref().ok()?;
         Some(Row::computed(**tensor, name.clone(), summary))
     });
-    let results = (0..).zip(&evaluation.results).map(|(n, it)| Row::computed(TensorId::Result(n), format!("result{n}"), it));
+    let results =
+        (0..).zip(&evaluation.results).map(|(n, it)| Row::computed(TensorId::Result(n), format!("result{n}"), it));
     let arguments = evaluation.arguments.iter().enumerate().map(|(position, argument)| {
         let (name, input) = (format!("arg{position}"), props.inputs.get(position).cloned().unwrap_or_default());
         let on_change = remote.edit(move |pad, input| pad.set_input(position, input));
         let detail = html! { <InputControls name={name.clone()} argument={argument.clone()} {input} {on_change} /> };
-        Row { tensor: TensorId::Argument(position as u32), name, ty: &argument.ty, summary: argument.value.as_ref(), detail }
+        Row {
+            tensor: TensorId::Argument(position as u32),
+            name,
+            ty: &argument.ty,
+            summary: argument.value.as_ref(),
+            detail,
+        }
     });
     let rows: Vec<Row> = inspected.into_iter().chain(results).chain(arguments).collect();
     let wanted = value.map(|(tensor, _)| **tensor).or(props.chosen);

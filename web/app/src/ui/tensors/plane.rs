@@ -46,7 +46,11 @@ impl Plane {
     /// For each dimension, its member of `pair` if it runs, else `cut` of its index.
     fn spread<T: Copy>(&self, pair: [T; 2], cut: impl Fn(u64) -> T) -> Vec<T> {
         let direction = |dimension| self.axes.iter().position(|&axis| axis == Some(dimension));
-        self.index.iter().enumerate().map(|(dimension, &index)| direction(dimension).map_or(cut(index), |d| pair[d])).collect()
+        self.index
+            .iter()
+            .enumerate()
+            .map(|(dimension, &index)| direction(dimension).map_or(cut(index), |d| pair[d]))
+            .collect()
     }
 
     pub fn window(&self, ranges: [Range; 2]) -> Window {

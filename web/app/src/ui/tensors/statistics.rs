@@ -8,7 +8,12 @@ use crate::ui::format;
 pub fn statistics(summary: &Summary) -> Html {
     let finite = summary.statistics.as_ref().filter(|_| !summary.shape.is_empty());
     let figures = finite.into_iter().flat_map(|of| [("min", of.min), ("mean", of.mean), ("max", of.max)]);
-    let counts = [("NaN", summary.nan), ("infinite", summary.infinite), ("poison", summary.poison), ("unwritten", summary.unwritten)];
+    let counts = [
+        ("NaN", summary.nan),
+        ("infinite", summary.infinite),
+        ("poison", summary.poison),
+        ("unwritten", summary.unwritten),
+    ];
     html! {
         <div class="statistics">
             <dl>
