@@ -16,6 +16,8 @@ pub enum FaultKind {
     Undefined,
     /// A failed assertion or check of the program's own.
     Assertion,
+    /// Something that has no meaning here, such as a call to an unknown library.
+    Unsupported,
     /// One of the [`Limits`](crate::Limits) was reached.
     Limit,
 }

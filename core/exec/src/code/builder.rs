@@ -89,6 +89,16 @@ impl Builder {
         self.emit(Action::Assign, &[value], self.ty(value))
     }
 
+    /// The number of statements so far.
+    pub fn mark(&self) -> usize {
+        self.function.stmts.len()
+    }
+
+    /// Forgets the statements since a [`mark`](Self::mark).
+    pub fn rewind(&mut self, mark: usize) {
+        self.function.stmts.truncate(mark);
+    }
+
     fn push(&mut self, action: Action, args: &[Reg], results: &[Reg]) {
         let (args, results) = (args.into(), results.into());
         self.function.stmts.push(Stmt { action, args, results, dying: SmallVec::new(), site: self.site });

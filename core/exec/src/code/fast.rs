@@ -3,7 +3,7 @@
 
 use super::{Action, Frame, Reg, Registers, Stmt, Ty};
 use crate::prim::WordFn;
-use crate::{Context, Elem, Prim, Result, Value};
+use crate::{Context, Elem, Owner, Prim, Result, Value, View};
 
 /// The position of a register in its file.
 type Slot = u32;
@@ -15,6 +15,7 @@ pub(super) struct Index {
     slots: [Slot; 4],
 }
 
+#[repr(u8)]
 pub(super) enum Instr {
     Slow,
     Move {
@@ -60,6 +61,13 @@ pub(super) enum Instr {
         index: Index,
     },
     Jump(u32),
+    /// The four statements with which [`end_loop`](super::Builder::end_loop) steps an `index`.
+    Repeat {
+        counter: Slot,
+        end: Slot,
+        step: Slot,
+        targets: [u32; 2],
+    },
     Branch {
         condition: Slot,
         targets: [u32; 2],
@@ -67,7 +75,21 @@ pub(super) enum Instr {
 }
 
 pub(super) fn select(stmts: &[Stmt], registers: &Registers) -> Vec<Instr> {
-    stmts.iter().map(|stmt| select_one(stmt, registers).unwrap_or(Instr::Slow)).collect()
+    let select = |at: usize| select_repeat(&stmts[at..]).or_else(|| select_one(&stmts[at], registers));
+    (0..stmts.len()).map(|at| select(at).unwrap_or(Instr::Slow)).collect()
+}
+
+/// Only `end_loop` writes a primitive's result over its operand, and nothing else reads its temporaries.
+fn select_repeat(stmts: &[Stmt]) -> Option<Instr> {
+    let [left, _, add @ Stmt { action: Action::Prim(op), .. }, Stmt { action: Action::Branch(targets), .. }, ..] =
+        stmts
+    else {
+        return None;
+    };
+    (op.output == Elem::I64 && add.results[0] == add.args[0]).then(|| {
+        let [counter, end, step] = [add.args[0], left.args[0], add.args[1]].map(|reg| reg.index() as Slot);
+        Instr::Repeat { counter, end, step, targets: targets.map(|target| target.0) }
+    })
 }
 
 fn select_one(stmt: &Stmt, registers: &Registers) -> Option<Instr> {
@@ -118,24 +140,37 @@ fn select_one(stmt: &Stmt, registers: &Registers) -> Option<Instr> {
 }
 
 impl Index {
-    /// The position that the index has in a row-major shape, if it is in bounds.
+    /// Folds each axis and its coordinate into a position, if all are in bounds. Unrolled, as it is most of a load.
     #[inline(always)]
-    fn in_shape(&self, words: &[u64], shape: &[usize]) -> Option<usize> {
-        (shape.len() == usize::from(self.rank)).then_some(())?;
-        shape.iter().zip(&self.slots).try_fold(0, |position, (&extent, &slot)| {
-            let at = words[slot as usize];
-            (at < extent as u64).then(|| position * extent + at as usize)
-        })
+    fn fold(
+        &self,
+        words: &[u64],
+        shape: &[usize],
+        start: usize,
+        next: impl Fn(usize, usize, usize) -> usize,
+    ) -> Option<usize> {
+        let step = |position: usize, axis: usize| {
+            let at = *words.get(self.slots[axis] as usize)?;
+            (at < shape[axis] as u64).then(|| next(position, axis, at as usize))
+        };
+        match (self.rank, shape.len()) {
+            (2, 2) => step(step(start, 0)?, 1),
+            (1, 1) => step(start, 0),
+            (rank, len) if usize::from(rank) == len => (0..len).try_fold(start, step),
+            _ => None,
+        }
     }
 
-    /// The position that the index has in a view, if it is in bounds.
     #[inline(always)]
-    fn in_view(&self, words: &[u64], view: &crate::View) -> Option<usize> {
-        (view.shape().len() == usize::from(self.rank)).then_some(())?;
-        let axes = view.shape().iter().zip(view.strides());
-        axes.zip(&self.slots).try_fold(view.offset() as usize, |position, ((&extent, &stride), &slot)| {
-            let at = words[slot as usize];
-            (at < extent as u64).then(|| position.wrapping_add_signed(at as isize * stride))
+    fn in_shape(&self, words: &[u64], shape: &[usize]) -> Option<usize> {
+        self.fold(words, shape, 0, |position, axis, at| position * shape[axis] + at)
+    }
+
+    #[inline(always)]
+    fn in_view(&self, words: &[u64], view: &View) -> Option<usize> {
+        let (start, strides) = (view.offset() as usize, view.strides());
+        self.fold(words, view.shape(), start, |position, axis, at| {
+            position.wrapping_add_signed(at as isize * strides[axis])
         })
     }
 }
@@ -152,7 +187,7 @@ fn load(words: &[u64], from: &Value, index: &Index) -> Option<u64> {
 #[inline(always)]
 fn store(words: &[u64], into: &mut Value, index: &Index, bits: u64) -> Option<()> {
     match into {
-        Value::Memory(memory) if memory.allocation.owner != crate::Owner::Constant => {
+        Value::Memory(memory) if memory.allocation.owner != Owner::Constant => {
             memory.allocation.contents.borrow_mut().set_word(index.in_view(words, &memory.view)?, bits)
         }
         Value::Tensor(tensor) => tensor.set_word(index.in_shape(words, tensor.shape())?, bits),
@@ -161,6 +196,7 @@ fn store(words: &[u64], into: &mut Value, index: &Index, bits: u64) -> Option<()
 }
 
 /// Runs from `position` up to the first statement that needs the machine.
+#[inline(never)]
 pub(super) fn run(cx: &Context, code: &[Instr], frame: &mut Frame, position: &mut usize) -> Result<()> {
     let (words, values) = (&mut frame.words[..], &mut frame.values[..]);
     let (mut at, mut paid_until) = (*position, *position);
@@ -207,6 +243,11 @@ pub(super) fn run(cx: &Context, code: &[Instr], frame: &mut Frame, position: &mu
                 values[to as usize] = std::mem::take(&mut values[tensor as usize]);
             }
             Instr::Jump(target) => go_to!(target),
+            Instr::Repeat { counter, end, step, targets: [body, exit] } => {
+                let (now, step) = (word!(counter), word!(step));
+                word!(counter) = now.wrapping_add(step);
+                if word!(end).wrapping_sub(now) > step { go_to!(body) } else { go_to!(exit) }
+            }
             Instr::Branch { condition, targets: [target, _] } if word!(condition) != 0 => go_to!(target),
             Instr::Branch { targets: [_, target], .. } => go_to!(target),
         }

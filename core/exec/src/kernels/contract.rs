@@ -37,10 +37,10 @@ pub fn contract(cx: &Context, init: &Tensor, lhs: (&Tensor, &View), rhs: (&Tenso
         return contract_by_slices(cx, init, lhs, rhs);
     }
     match elem {
-        Elem::F32 => contract_as::<f32>(cx, init, lhs, rhs),
-        Elem::F64 => contract_as::<f64>(cx, init, lhs, rhs),
-        Elem::I32 => contract_as::<u32>(cx, init, lhs, rhs),
-        Elem::I64 => contract_as::<u64>(cx, init, lhs, rhs),
+        Elem::F32 => contract_as::<f32, 8, 32>(cx, init, lhs, rhs),
+        Elem::F64 => contract_as::<f64, 4, 16>(cx, init, lhs, rhs),
+        Elem::I32 => contract_as::<u32, 8, 32>(cx, init, lhs, rhs),
+        Elem::I64 => contract_as::<u64, 4, 16>(cx, init, lhs, rhs),
         // The low bits of a wrapping sum do not depend on the high ones.
         Elem::Int(width @ 2..64) => {
             let convert = |tensor, to| elementwise(cx, Prim::Convert(Sign::Unsigned, to), &[tensor]);
@@ -53,13 +53,18 @@ pub fn contract(cx: &Context, init: &Tensor, lhs: (&Tensor, &View), rhs: (&Tenso
     }
 }
 
-fn contract_as<T: Number>(cx: &Context, init: &Tensor, lhs: (&Tensor, &View), rhs: (&Tensor, &View)) -> Result<Tensor> {
+fn contract_as<T: Number, const N: usize, const W: usize>(
+    cx: &Context,
+    init: &Tensor,
+    lhs: (&Tensor, &View),
+    rhs: (&Tensor, &View),
+) -> Result<Tensor> {
     cx.charge(lhs.1.len() as u64 / 64)?;
     let (left, right) = (lhs.0.dense(cx)?, rhs.0.dense(cx)?);
     Tensor::overwrite(cx, init.elem(), init.shape(), |sums| {
         copy::spread(sums, init);
         let operands = [(cast_slice(left.bytes()), lhs.1), (cast_slice(right.bytes()), rhs.1)];
-        multiply::<T>(cx, cast_slice_mut(sums), &init.view(), operands)
+        multiply::<T, N, W>(cx, cast_slice_mut(sums), &init.view(), operands)
     })
 }
 

@@ -5,11 +5,15 @@ use smallvec::SmallVec;
 
 use super::copy;
 use crate::prim::Op;
+use crate::prim::chain::{self, GROUP, Link};
 use crate::view::Cursor;
 use crate::{Context, Result, Tensor, View};
 
 /// The most elements in a tile. Long sums are cut into tiles, so this is part of their results.
 pub(super) const TILE: usize = 1024;
+
+/// Keeps neighbouring buffers from lying a whole page apart, which makes a processor take loads for recent stores.
+const STAGGER: usize = 576;
 
 /// A tensor, or the elements that a view picks in it.
 #[derive(Clone)]
@@ -45,6 +49,24 @@ enum Kind<'a> {
     Constant(&'a [u8]),
     Strided(Box<Strided<'a>>),
     Step(&'a Op, [usize; 3]),
+    /// Steps of float arithmetic, each read only by the next: where the running value starts, and what happens to it.
+    Chain(usize, Vec<(Link, usize)>),
+    /// A step that is now part of a later chain.
+    Absorbed,
+}
+
+impl Kind<'_> {
+    fn is_computed(&self) -> bool {
+        matches!(self, Self::Step(..) | Self::Chain(..))
+    }
+
+    fn args(&self) -> SmallVec<[usize; 16]> {
+        match self {
+            Self::Step(op, args) => args[..op.inputs.len()].into(),
+            Self::Chain(first, links) => links.iter().map(|link| link.1).chain([*first]).collect(),
+            _ => SmallVec::new(),
+        }
+    }
 }
 
 struct Strided<'a> {
@@ -62,6 +84,10 @@ struct Stream<'a> {
     /// The current tile, unless it is in `buffer`.
     borrowed: Option<&'a [u8]>,
     buffer: usize,
+    /// Whether only chains read it. They need just one group of a tile whose elements are all the same.
+    for_chains: bool,
+    /// Whether the current tile is such a group.
+    repeats: bool,
 }
 
 /// Streams of defined elements of one shape, each a source or a primitive of earlier ones. The last is the result.
@@ -86,7 +112,7 @@ impl<'a> Tiles<'a> {
     }
 
     fn push(&mut self, kind: Kind<'a>, size: usize) -> usize {
-        self.streams.push(Stream { kind, size, borrowed: None, buffer: 0 });
+        self.streams.push(Stream { kind, size, borrowed: None, buffer: 0, for_chains: false, repeats: false });
         self.streams.len() - 1
     }
 
@@ -118,41 +144,66 @@ impl<'a> Tiles<'a> {
         self.streams.iter().all(|stream| matches!(stream.kind, Kind::Constant(_) | Kind::Step(..)))
     }
 
-    /// Pays for `count` elements, and makes room for their tiles. A step reuses the buffer of a finished one.
+    /// Pays for `count` elements, and gets ready to compute them.
     pub fn prepare(&mut self, count: usize) -> Result<()> {
-        let mut last_reader: SmallVec<[usize; 32]> = SmallVec::from_elem(0, self.streams.len());
-        for (at, stream) in self.streams.iter().enumerate() {
+        let mut readers: SmallVec<[u8; 64]> = SmallVec::from_elem(0, self.streams.len());
+        for stream in &self.streams {
             if let Kind::Step(op, args) = stream.kind {
                 self.cx.charge(1 + op.cost(count))?;
-                args.iter().for_each(|&arg| last_reader[arg] = at);
+                args[..op.inputs.len()].iter().for_each(|&arg| readers[arg] = readers[arg].saturating_add(1));
             }
+        }
+        self.link_chains(&readers);
+        self.assign_buffers(count.min(TILE))
+    }
+
+    fn link_chains(&mut self, readers: &[u8]) {
+        self.streams.iter_mut().zip(readers).for_each(|(stream, &readers)| stream.for_chains = readers > 0);
+        for at in 0..self.streams.len() {
+            let Kind::Step(op, args @ [a, b, _]) = self.streams[at].kind else { continue };
+            let Some(link) = Link::of(op.prim, op.output) else {
+                args.iter().for_each(|&arg| self.streams[arg].for_chains = false);
+                continue;
+            };
+            let extends = |arg: usize| readers[arg] == 1 && matches!(self.streams[arg].kind, Kind::Chain(..));
+            let (running, next) = if !extends(a) && extends(b) { (b, (link.swapped(), a)) } else { (a, (link, b)) };
+            let taken = extends(running).then(|| std::mem::replace(&mut self.streams[running].kind, Kind::Absorbed));
+            let (first, mut links) =
+                if let Some(Kind::Chain(first, links)) = taken { (first, links) } else { (a, Vec::new()) };
+            links.push(next);
+            self.streams[at].kind = Kind::Chain(first, links);
+        }
+    }
+
+    /// Makes room for tiles of `count` elements. A step reuses the buffer of one that nothing reads any more.
+    fn assign_buffers(&mut self, count: usize) -> Result<()> {
+        let mut last_reader: SmallVec<[usize; 32]> = SmallVec::from_elem(0, self.streams.len());
+        for (at, stream) in self.streams.iter().enumerate() {
+            stream.kind.args().into_iter().for_each(|arg| last_reader[arg] = at);
         }
         let (mut used, mut free) = (0, SmallVec::<[usize; 16]>::new());
         for at in 0..self.streams.len() {
             let stream = &mut self.streams[at];
-            let reused = match stream.kind {
-                Kind::Direct(_) => continue,
-                Kind::Step(..) => free.pop(),
-                _ => None,
-            };
+            if matches!(stream.kind, Kind::Direct(_) | Kind::Absorbed) {
+                continue;
+            }
+            let reused = stream.kind.is_computed().then(|| free.pop()).flatten();
             stream.buffer = reused.unwrap_or(used);
             used += usize::from(reused.is_none());
             self.buffers.resize_with(self.buffers.len().max(used), BufferMut::default);
-            let (buffer, count) = (&mut self.buffers[stream.buffer], count.min(TILE));
+            let buffer = &mut self.buffers[stream.buffer];
             if buffer.len() < count.saturating_mul(stream.size) {
-                *buffer = BufferMut::zeroed(self.cx.reserve(count * used, stream.size)? / used);
+                *buffer = BufferMut::zeroed(self.cx.reserve(count * used, stream.size)? / used + STAGGER);
             }
-            match stream.kind {
-                Kind::Constant(element) => copy::fill(&mut buffer[..count * stream.size], element),
-                Kind::Step(_, args) => {
-                    for arg in args {
-                        if matches!(self.streams[arg].kind, Kind::Step(..)) && last_reader[arg] == at {
-                            last_reader[arg] = 0;
-                            free.push(self.streams[arg].buffer);
-                        }
-                    }
+            if let Kind::Constant(element) = stream.kind {
+                stream.repeats = stream.for_chains;
+                copy::fill(needed(&mut buffer[..count * stream.size], stream.repeats), element);
+            }
+            for arg in stream.kind.args() {
+                if self.streams[arg].kind.is_computed() && last_reader[arg] == at {
+                    last_reader[arg] = 0;
+                    free.push(self.streams[arg].buffer);
                 }
-                _ => {}
             }
         }
         Ok(())
@@ -176,6 +227,21 @@ impl<'a> Tiles<'a> {
         stream.borrowed.unwrap_or_else(|| &self.buffers[stream.buffer][..count * stream.size])
     }
 
+    /// Computes the current tile of a step or a chain. `None` if an element may be undefined.
+    fn compute(&self, stream: usize, out: &mut [u8], count: usize) -> Option<()> {
+        match &self.streams[stream].kind {
+            Kind::Step(op, args) => op.tile(out, args.map(|arg| self.tile(arg, count))).then_some(()),
+            Kind::Chain(first, links) => {
+                let mask = |arg: usize| if self.streams[arg].repeats { 0 } else { usize::MAX };
+                let operand = |arg| chain::Operand { bytes: self.tile(arg, count), mask: mask(arg) };
+                let links: SmallVec<[_; 8]> = links.iter().map(|&(link, arg)| (link, operand(arg))).collect();
+                chain::run(self.streams[stream].size, out, operand(*first), &links);
+                Some(())
+            }
+            _ => None,
+        }
+    }
+
     /// Advances the first `streams` streams. `None` if an element may be undefined.
     fn advance(&mut self, streams: usize, count: usize) -> Option<()> {
         for at in 0..streams {
@@ -183,15 +249,26 @@ impl<'a> Tiles<'a> {
             let (size, slot) = (stream.size, stream.buffer);
             match &mut stream.kind {
                 Kind::Direct(bytes) => stream.borrowed = Some(&bytes[self.done * size..][..count * size]),
-                Kind::Constant(_) => {}
+                Kind::Constant(_) | Kind::Absorbed => {}
                 Kind::Strided(strided) => {
-                    stream.borrowed = strided.next(&mut self.buffers[slot][..count * size], size, self.done);
+                    let buffer = &mut self.buffers[slot][..count * size];
+                    stream.repeats =
+                        stream.for_chains && strided.cursor.step() == 0 && strided.cursor.left_in_run() >= count;
+                    if stream.repeats {
+                        copy::fill(
+                            needed(buffer, true),
+                            &strided.bytes[strided.cursor.advance(count).0 * size..][..size],
+                        );
+                        strided.buffered = (0, 0);
+                    } else {
+                        stream.borrowed = strided.next(buffer, size, self.done);
+                    }
                 }
-                &mut Kind::Step(op, args) => {
+                Kind::Step(..) | Kind::Chain(..) => {
                     let mut buffer = std::mem::take(&mut self.buffers[slot]);
-                    let defined = op.tile(&mut buffer[..count * size], args.map(|arg| self.tile(arg, count)));
+                    let defined = self.compute(at, &mut buffer[..count * size], count);
                     self.buffers[slot] = buffer;
-                    defined.then_some(())?;
+                    defined?;
                 }
             }
         }
@@ -208,10 +285,15 @@ impl<'a> Tiles<'a> {
     /// As [`next`](Self::next), into `out`, where the result is a step.
     pub fn next_into(&mut self, out: &mut [u8], count: usize) -> Option<()> {
         let last = self.streams.len() - 1;
-        let Kind::Step(op, args) = self.streams[last].kind else { return None };
         self.advance(last, count)?;
-        op.tile(out, args.map(|arg| self.tile(arg, count))).then_some(())
+        self.compute(last, out, count)
     }
+}
+
+/// The part of a tile that must be filled.
+fn needed(tile: &mut [u8], repeats: bool) -> &mut [u8] {
+    let len = if repeats { tile.len().min(GROUP) } else { tile.len() };
+    &mut tile[..len]
 }
 
 impl<'a> Strided<'a> {
@@ -233,7 +315,7 @@ impl<'a> Strided<'a> {
 
 impl Drop for Tiles<'_> {
     fn drop(&mut self) {
-        self.buffers.retain(|buffer| buffer.len() <= 16 * TILE);
+        self.buffers.retain(|buffer| buffer.len() <= 16 * TILE + STAGGER);
         self.cx.spare_tiles.set(std::mem::take(&mut self.buffers));
     }
 }

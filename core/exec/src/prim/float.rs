@@ -5,8 +5,8 @@
 use irpad_numeric::{Float, FloatFormat, Int};
 
 use super::Prim::{self, *};
-use super::{Accuracy, Outcome, Undefined, vecmath};
-use crate::Scalar;
+use super::{Accuracy, Outcome, Undefined, lanes};
+use crate::{Elem, Scalar};
 
 /// The `f64` form of a function of one operand.
 pub(super) fn function(prim: Prim) -> Option<fn(f64) -> f64> {
@@ -40,17 +40,9 @@ pub(super) fn function(prim: Prim) -> Option<fn(f64) -> f64> {
     })
 }
 
-/// The `f32` form of the functions that have one of their own.
-fn approximation(prim: Prim) -> Option<fn(f32) -> f32> {
-    Some(match prim {
-        Rsqrt => vecmath::rsqrt,
-        Exp => vecmath::exp,
-        Log => vecmath::log,
-        Logistic => vecmath::logistic,
-        Tanh => vecmath::tanh,
-        Erf => vecmath::erf,
-        _ => return None,
-    })
+/// What the machine's `f32` kernel gives for a function, if it has one.
+fn approximate(prim: Prim, x: f32) -> Option<f32> {
+    (lanes::find(prim, Elem::F32)?.word)(x.to_bits().into(), 0, 0).map(|bits| f32::from_bits(bits as u32))
 }
 
 /// Squares are common, and a product is both faster and correctly rounded.
@@ -82,10 +74,12 @@ pub(super) fn unary(prim: Prim, a: &Float, accuracy: Accuracy) -> Outcome {
         Round(rounding) => a.round_to_integral(rounding),
         ConvertRounding(rounding, to) => a.convert_rounding(to, rounding).0,
         ReducePrecision { exponent_bits, mantissa_bits } => reduce_precision(a, exponent_bits, mantissa_bits),
-        _ => match approximation(prim).filter(|_| format.width() <= 32 && accuracy == Accuracy::AsMachine) {
-            Some(approximate) => round_function_result(format, approximate(a.to_f64() as f32).into()),
-            None => round_function_result(format, function(prim).ok_or(Undefined::Type)?(a.to_f64())),
-        },
+        _ => {
+            let (exact, x) = (function(prim).ok_or(Undefined::Type)?, a.to_f64());
+            let as_machine =
+                (format.width() <= 32 && accuracy == Accuracy::AsMachine).then(|| approximate(prim, x as f32));
+            round_function_result(format, as_machine.flatten().map_or_else(|| exact(x), f64::from))
+        }
     }))
 }
 

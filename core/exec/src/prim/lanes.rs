@@ -314,6 +314,7 @@ macro_rules! float_kernels {
                 MinNum => kernel!(|a, b: $F| minimum(if a.is_nan() { b } else { a }, if b.is_nan() { a } else { b })),
                 MaxNum => kernel!(|a, b: $F| maximum(if a.is_nan() { b } else { a }, if b.is_nan() { a } else { b })),
                 Sqrt => kernel!(|a: $F| a.sqrt()),
+                Rsqrt => kernel!(|a: $F| 1.0 / a.sqrt()),
                 Fma => kernel!(|a: $F, b, c: $F| Libm::fma(a, b, c)),
                 Pow => kernel!(|a, b: $F| float::pow(a.into(), b.into()) as $F),
                 Atan2 => kernel!(|a, b: $F| libm::atan2(a.into(), b.into()) as $F),
@@ -363,12 +364,6 @@ pub(super) fn find(prim: Prim, elem: Elem) -> Option<Kernel> {
         (Select | Bitcast(_), _) if elem.is_word() => {
             return [int8, int16, int32, int64][elem.bytes().ilog2() as usize](prim);
         }
-        (Exp, Elem::F32) => kernel!(|a: f32| vecmath::exp(a)),
-        (Log, Elem::F32) => kernel!(|a: f32| vecmath::log(a)),
-        (Tanh, Elem::F32) => kernel!(|a: f32| vecmath::tanh(a)),
-        (Erf, Elem::F32) => kernel!(|a: f32| vecmath::erf(a)),
-        (Logistic, Elem::F32) => kernel!(|a: f32| vecmath::logistic(a)),
-        (Rsqrt, Elem::F32) => kernel!(|a: f32| vecmath::rsqrt(a)),
         (Convert(_, Elem::F32) | ConvertSaturating(_, Elem::F32), Elem::F16) => kernel!(|a: u16| half::f16_to_f32(a)),
         (Convert(_, Elem::F32) | ConvertSaturating(_, Elem::F32), Elem::BF16) => kernel!(|a: u16| half::bf16_to_f32(a)),
         (Convert(_, Elem::F16) | ConvertSaturating(_, Elem::F16), Elem::F32) => kernel!(|a: f32| half::f32_to_f16(a)),
@@ -380,7 +375,7 @@ pub(super) fn find(prim: Prim, elem: Elem) -> Option<Kernel> {
         (_, Elem::I16) => return int16(prim),
         (_, Elem::I32) => return int32(prim),
         (_, Elem::I64) => return int64(prim),
-        (_, Elem::F32) => return float32(prim),
+        (_, Elem::F32) => return float32(prim).or_else(|| vecmath::find(prim)),
         (_, Elem::F64) => return float64(prim),
         _ => return None,
     })

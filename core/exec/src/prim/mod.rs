@@ -3,6 +3,7 @@
 //! `int`, `float` and `complex` define them on scalars of every type. `lanes` has the same functions again for the
 //! types that the processor has, and `op` picks between the two.
 
+pub(crate) mod chain;
 mod complex;
 mod float;
 mod half;

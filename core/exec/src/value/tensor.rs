@@ -83,14 +83,18 @@ pub(super) enum Form {
     },
 }
 
-#[inline]
-fn read_word(bytes: &[u8], size: usize, position: usize) -> u64 {
-    match size {
-        8 => u64::from_le_bytes(bytes.as_chunks().0[position]),
-        4 => u32::from_le_bytes(bytes.as_chunks().0[position]).into(),
-        2 => u16::from_le_bytes(bytes.as_chunks().0[position]).into(),
-        _ => bytes[position].into(),
+/// `None` if the element is out of bounds, or wider than a word.
+#[inline(always)]
+fn read_word(bytes: &[u8], size: usize, position: usize) -> Option<u64> {
+    if size == 4 {
+        return Some(u32::from_le_bytes(*bytes.as_chunks().0.get(position)?).into());
     }
+    Some(match size {
+        8 => u64::from_le_bytes(*bytes.as_chunks().0.get(position)?),
+        2 => u16::from_le_bytes(*bytes.as_chunks().0.get(position)?).into(),
+        1 => (*bytes.get(position)?).into(),
+        _ => return None,
+    })
 }
 
 impl Array {
@@ -107,11 +111,13 @@ impl Array {
     #[inline]
     pub(crate) fn word(&self, position: usize) -> Option<Word> {
         let stored = if matches!(self.form, Form::Splat(_)) { 0 } else { position };
-        (self.size <= 8).then(|| Word {
-            bits: read_word(&self.data, self.size, stored),
-            elem: self.elem,
-            state: self.state(position),
-        })
+        Some(Word { bits: read_word(&self.data, self.size, stored)?, elem: self.elem, state: self.state(position) })
+    }
+
+    #[inline(never)]
+    fn word_if_defined(&self, position: usize) -> Option<u64> {
+        let word = (position < self.len).then(|| self.word(position))??;
+        (word.state == State::Defined).then_some(word.bits)
     }
 }
 
@@ -359,12 +365,14 @@ impl Tensor {
     /// The bits of an element, if it is in bounds, defined and fits a word.
     #[inline(always)]
     pub(crate) fn defined_word(&self, position: usize) -> Option<u64> {
-        let word = match &self.0 {
-            Repr::Array(array) if position < array.len => array.word(position)?,
-            Repr::Word(word) if position == 0 => *word,
-            _ => return None,
+        let array = match &self.0 {
+            Repr::Array(array) => array,
+            Repr::Word(word) => return (position == 0 && word.state == State::Defined).then_some(word.bits),
         };
-        (word.state == State::Defined).then_some(word.bits)
+        match &array.form {
+            Form::Dense => read_word(&array.data, array.size, position),
+            _ => array.word_if_defined(position),
+        }
     }
 
     /// The value at a row-major position. Faults if it is poison or unwritten.
