@@ -64,6 +64,13 @@ impl DerefMut for Diagnostic {
     }
 }
 
+/// Lets `?` pass on the errors of crates that know no IR.
+impl<E: std::error::Error> From<E> for Diagnostic {
+    fn from(error: E) -> Diagnostic {
+        Diagnostic::error(error.to_string())
+    }
+}
+
 impl Diagnostic {
     #[cold]
     pub fn error(message: impl Into<String>) -> Diagnostic {
