@@ -71,7 +71,8 @@ pub struct PassOptions {
     values: Vec<String>,
 }
 
-fn read_flag(text: &str) -> Option<bool> {
+/// The value of a flag that is on or off; on, if the text is empty.
+pub fn read_flag(text: &str) -> Option<bool> {
     match text {
         "" | "1" | "true" | "True" | "TRUE" => Some(true),
         "0" | "false" | "False" | "FALSE" => Some(false),

@@ -13,6 +13,7 @@ pub struct Blob {
     pub data: Buffer,
 }
 
+#[derive(Clone)]
 pub enum ExternalValue {
     Bool(bool),
     String(Name),
@@ -34,6 +35,17 @@ pub struct Resources {
 impl Context {
     pub fn resources(&self) -> Ref<'_, Resources> {
         self.resources.borrow()
+    }
+
+    /// The entries of one group under `external_resources`.
+    pub fn external_resources(&self, group: &str) -> Vec<(Name, ExternalValue)> {
+        let resources = self.resources();
+        resources
+            .external
+            .iter()
+            .filter(|all| all.name.as_str(self) == group)
+            .flat_map(|all| all.entries.clone())
+            .collect()
     }
 
     pub fn blob(&self, key: Name) -> Option<Blob> {

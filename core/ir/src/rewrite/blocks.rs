@@ -115,7 +115,7 @@ impl Rewriter<'_> {
     pub fn replace_with_block(&mut self, op: Op, block: Block, arguments: &[Value]) {
         let Some(terminator) = block.last_op(self) else { return };
         self.inline_block_before(block, op, arguments);
-        self.replace_op(op, &terminator.operands(self).to_vec());
+        self.replace_op(op, &SmallVec::<[Value; 4]>::from_slice(terminator.operands(self)));
         self.erase_op(terminator);
     }
 

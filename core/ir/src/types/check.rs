@@ -26,18 +26,18 @@ impl Type {
         if let Some(extent) = self.shape(cx).and_then(|shape| shape.iter().find(|&&n| n < 0 && n != DYNAMIC)) {
             bail!("an extent cannot be negative, but one is {extent}");
         }
-        match self.kind(cx) {
-            &Int { width, .. } => {
+        match *self.kind(cx) {
+            Int { width, .. } => {
                 ensure!(width <= WIDEST_INTEGER, "an integer type has at most {WIDEST_INTEGER} bits, not {width}");
                 Ok(())
             }
-            &Complex(part) => holds("complex number", part, number(part) && part != Type::INDEX),
-            &Vector { ref shape, element, .. } => {
+            Complex(part) => holds("complex number", part, number(part) && part != Type::INDEX),
+            Vector { ref shape, element, .. } => {
                 ensure!(shape.iter().all(|&n| n > 0), "every extent of a vector must be a positive constant");
                 holds("vector", element, number(element) || foreign(element))
             }
-            &Tensor { element, .. } => holds("tensor", element, storable(element) || foreign(element)),
-            &MemRef { ref shape, element, layout, space } => {
+            Tensor { element, .. } => holds("tensor", element, storable(element) || foreign(element)),
+            MemRef { ref shape, element, layout, space } => {
                 holds("memref", element, storable(element) || element.is_memref(cx) || foreign(element))?;
                 layout.map_or(Ok(()), |layout| check_layout(cx, shape.as_deref(), layout))?;
                 space.map_or(Ok(()), |space| check_memory_space(cx, space))

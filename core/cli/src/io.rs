@@ -1,0 +1,64 @@
+//! Files and standard streams.
+
+use std::io::{ErrorKind, Read, Write};
+use std::rc::Rc;
+
+use irpad_engine::Outcome;
+use irpad_ir::prelude::*;
+
+use crate::{Exit, Failure};
+
+/// Reads a file, or standard input for `-`, but not much past the limit on input.
+fn bytes(path: &str, limits: &Limits) -> std::io::Result<Vec<u8>> {
+    let (mut bytes, most) = (Vec::new(), limits.input_bytes + 1);
+    if path == "-" {
+        std::io::stdin().take(most).read_to_end(&mut bytes)?;
+    } else {
+        let file = std::fs::File::open(path)?;
+        bytes.reserve(file.metadata()?.len().min(most) as usize + 1);
+        file.take(most).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
+pub fn read(path: &str, limits: &Limits) -> Exit<Rc<Source>> {
+    let name = if path == "-" { "<stdin>" } else { path };
+    let bytes = bytes(path, limits).map_err(|why| error!("cannot read '{path}': {why}"))?;
+    String::from_utf8(bytes).map(|text| Rc::new(Source::new(name, text))).map_err(|invalid| {
+        let (bytes, end) = (invalid.as_bytes(), invalid.utf8_error().valid_up_to());
+        let error = match bytes.starts_with(b"ML\xefR") {
+            true => error!("this is MLIR bytecode, and irpad reads text").note("mlir-opt prints bytecode as text"),
+            false => error!("the text is not UTF-8 from here on").note("save the file as UTF-8"),
+        };
+        report(&Source::new(name, String::from_utf8_lossy(&bytes[..end])), &[error.at(Span::new(end, end))]);
+        Failure::Reported
+    })
+}
+
+/// Writes a file, or standard output for `-`. A reader that has gone away is not an error.
+pub fn write(path: &str, text: &str) -> Exit {
+    let written = if path == "-" { std::io::stdout().write_all(text.as_bytes()) } else { std::fs::write(path, text) };
+    match written {
+        Err(why) if why.kind() != ErrorKind::BrokenPipe => Err(error!("cannot write '{path}': {why}").into()),
+        _ => Ok(()),
+    }
+}
+
+/// Writes to standard error, where a failure has nowhere to be reported.
+pub fn log(text: &str) {
+    _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Prints diagnostics, errors first.
+pub fn report(source: &Source, diagnostics: &[Diagnostic]) {
+    let (errors, others): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|d| d.severity == Severity::Error);
+    errors.iter().chain(&others).for_each(|diagnostic| log(&diagnostic.render(source)));
+}
+
+/// The value, or else a failure whose diagnostics are printed.
+pub fn reported<T>(source: &Source, outcome: Outcome<T>) -> Exit<T> {
+    outcome.map_err(|diagnostics| {
+        report(source, &diagnostics);
+        Failure::Reported
+    })
+}

@@ -1,0 +1,10 @@
+//! What the command, the page and the JavaScript API share: reading a program, running passes on it, evaluating it.
+
+mod fragment;
+mod options;
+mod program;
+pub mod registry;
+
+pub use irpad_passes::{Applied, Pipeline, Step};
+pub use options::Options;
+pub use program::{Outcome, Program, sections};

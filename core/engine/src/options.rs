@@ -1,0 +1,71 @@
+//! The flags that say how to read, transform and print a program.
+
+use irpad_ir::prelude::*;
+use irpad_passes::Pipeline;
+
+use crate::registry;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub allow_unregistered: bool,
+    pub fragment: bool,
+    pub run_reproducer: bool,
+    pub pipeline: Pipeline,
+    pub print: PrintOptions,
+    pub limits: Limits,
+}
+
+impl Options {
+    /// The flags that are not passes, with what their value is, and what they do.
+    #[rustfmt::skip]
+    pub const FLAGS: &[(&str, &str, &str)] = &[
+        ("pass-pipeline", "PIPELINE", "Run passes given as in 'builtin.module(func.func(cse))'"),
+        ("run-reproducer", "", "Run the pipeline that a crash reproducer carries"),
+        ("allow-unregistered-dialect", "", "Accept unknown ops, types and attributes in the generic form"),
+        ("fragment", "", "Make a function of bare ops, with their undefined values as arguments"),
+        ("mlir-print-op-generic", "", "Print every op in the generic form"),
+        ("mlir-print-debuginfo", "", "Print locations"),
+        ("mlir-print-local-scope", "", "Print without aliases"),
+        ("mlir-elide-elementsattrs-if-larger", "N", "Leave out the data of constants with more than N elements"),
+    ];
+
+    /// Whether a flag's value may be the next word.
+    pub fn takes_value(name: &str) -> bool {
+        name == "p" || Self::FLAGS.iter().any(|flag| flag.0 == name && !flag.1.is_empty())
+    }
+
+    /// Takes one flag, without its dashes: a setting or a pass.
+    pub fn set(&mut self, name: &str, value: Option<&str>) -> Result {
+        let text = || value.ok_or_else(|| error!("--{name} needs a value"));
+        let switch = || Self::switch(name, value);
+        match name {
+            "pass-pipeline" | "p" => self.pipeline.add_anchored(registry::passes(), text()?)?,
+            "run-reproducer" => self.run_reproducer = switch()?,
+            "allow-unregistered-dialect" => self.allow_unregistered = switch()?,
+            "fragment" => self.fragment = switch()?,
+            "mlir-print-op-generic" => self.print.generic = switch()?,
+            "mlir-print-debuginfo" => self.print.debug_info = switch()?,
+            "mlir-print-local-scope" => self.print.local_scope = switch()?,
+            "mlir-elide-elementsattrs-if-larger" => {
+                self.print.elide_larger_than = Some(text()?.parse().map_err(|_| error!("--{name} takes a count"))?);
+            }
+            // irpad has one thread, so this always holds.
+            "mlir-disable-threading" => _ = switch()?,
+            _ if registry::passes().iter().any(|pass| pass.name == name) => {
+                self.pipeline.add_pass(registry::passes(), name, value.unwrap_or(""))?;
+            }
+            _ => {
+                let known =
+                    Self::FLAGS.iter().map(|flag| flag.0).chain(registry::passes().iter().map(|pass| pass.name));
+                return Err(error!("irpad has no pass or flag '{name}'").suggest(name, known));
+            }
+        }
+        Ok(())
+    }
+
+    /// The value of a flag that is on or off.
+    pub fn switch(name: &str, value: Option<&str>) -> Result<bool> {
+        let text = value.unwrap_or("");
+        irpad_ir::pass::read_flag(text).ok_or_else(|| error!("--{name} takes true or false, not '{text}'"))
+    }
+}
