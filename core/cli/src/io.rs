@@ -21,10 +21,13 @@ fn bytes(path: &str, limits: &Limits) -> std::io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+pub fn read_bytes(path: &str, limits: &Limits) -> Exit<Vec<u8>> {
+    Ok(bytes(path, limits).map_err(|why| error!("cannot read '{path}': {why}"))?)
+}
+
 pub fn read(path: &str, limits: &Limits) -> Exit<Rc<Source>> {
     let name = if path == "-" { "<stdin>" } else { path };
-    let bytes = bytes(path, limits).map_err(|why| error!("cannot read '{path}': {why}"))?;
-    String::from_utf8(bytes).map(|text| Rc::new(Source::new(name, text))).map_err(|invalid| {
+    String::from_utf8(read_bytes(path, limits)?).map(|text| Rc::new(Source::new(name, text))).map_err(|invalid| {
         let (bytes, end) = (invalid.as_bytes(), invalid.utf8_error().valid_up_to());
         let error = match bytes.starts_with(b"ML\xefR") {
             true => error!("this is MLIR bytecode, and irpad reads text").note("mlir-opt prints bytecode as text"),
@@ -36,8 +39,8 @@ pub fn read(path: &str, limits: &Limits) -> Exit<Rc<Source>> {
 }
 
 /// Writes a file, or standard output for `-`. A reader that has gone away is not an error.
-pub fn write(path: &str, text: &str) -> Exit {
-    let written = if path == "-" { std::io::stdout().write_all(text.as_bytes()) } else { std::fs::write(path, text) };
+pub fn write(path: &str, text: impl AsRef<[u8]>) -> Exit {
+    let written = if path == "-" { std::io::stdout().write_all(text.as_ref()) } else { std::fs::write(path, text) };
     match written {
         Err(why) if why.kind() != ErrorKind::BrokenPipe => Err(error!("cannot write '{path}': {why}").into()),
         _ => Ok(()),

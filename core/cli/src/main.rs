@@ -5,6 +5,7 @@ mod expectations;
 mod help;
 mod io;
 mod opt;
+mod run;
 
 use std::process::ExitCode;
 
@@ -14,6 +15,7 @@ use irpad_ir::Diagnostic;
 #[rustfmt::skip]
 static COMMANDS: &[&Command] = &[
     &opt::COMMAND,
+    &run::COMMAND,
 ];
 
 /// Why a command stopped.
@@ -37,7 +39,7 @@ fn dispatch(words: &[String]) -> Exit {
     let command = COMMANDS.iter().copied().find(|command| command.name == name);
     let asks_for = |flag: &str| words.iter().any(|word| word.starts_with('-') && word.trim_start_matches('-') == flag);
     match command {
-        _ if asks_for("help") || asks_for("h") || name == "help" => io::write("-", &help::text(command)),
+        _ if asks_for("help") || asks_for("h") || name == "help" => io::write("-", help::text(command)),
         _ if asks_for("version") => io::write("-", concat!("irpad ", env!("CARGO_PKG_VERSION"), "\n")),
         Some(command) => (command.run)(&command.arguments(&words[1..])?),
         None if name.is_empty() => Err(irpad_ir::error!("a command is missing").into()),

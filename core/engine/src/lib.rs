@@ -1,10 +1,12 @@
 //! What the command, the page and the JavaScript API share: reading a program, running passes on it, evaluating it.
 
+pub mod evaluate;
 mod fragment;
 mod options;
 mod program;
 pub mod registry;
 
+pub use irpad_eval::{Failure, exec};
 pub use irpad_passes::{Applied, Pipeline, Step};
 pub use options::Options;
 pub use program::{Outcome, Program, sections};

@@ -38,7 +38,7 @@ pub use irpad_exec as exec;
 pub use irpad_exec::{Elem, Order, Prim, Reg, Relation, Scalar, Sign, Tensor, Ty, kernels};
 use irpad_ir::prelude::*;
 pub use types::{StoredAs, attr_to_scalar, attr_to_tensor, elem_of, scalar_to_attr, shape_of, sign_of, stored_type};
-pub use types::{tensor_to_attr, ty_of};
+pub use types::{extents_of, tensor_to_attr, ty_of};
 
 /// What an op computes. The hook sees only verified ops, and must [`define`](Compiler::define) every result.
 pub struct Eval(pub fn(Op, &mut Compiler) -> Result);

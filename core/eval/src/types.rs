@@ -48,7 +48,7 @@ pub fn sign_of(cx: &Context, ty: Type) -> Sign {
 
 /// The declared extents of a value, or `None` if it is unranked. A scalar has none. Where the elements are vectors,
 /// their axes follow.
-pub(crate) fn extents_of(cx: &Context, ty: Type) -> Option<irpad_ir::Dims> {
+pub fn extents_of(cx: &Context, ty: Type) -> Option<irpad_ir::Dims> {
     let (mut ty, mut extents) = (stored_type(cx, ty), irpad_ir::Dims::new());
     while ty.is_shaped(cx) {
         extents.extend_from_slice(ty.shape(cx)?);
