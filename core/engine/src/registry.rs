@@ -8,7 +8,10 @@ use irpad_passes::Registry;
 #[rustfmt::skip]
 pub static DIALECTS: &[&Dialect] = &[
     &irpad_base::arith::DIALECT,
+    &irpad_base::complex::DIALECT,
     &irpad_base::func::DIALECT,
+    &irpad_base::index::DIALECT,
+    &irpad_base::math::DIALECT,
     &irpad_base::ub::DIALECT,
 ];
 

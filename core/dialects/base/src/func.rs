@@ -1,5 +1,6 @@
 //! The `func` dialect: functions and calls.
 
+use irpad_eval::{Compiler, Eval};
 use irpad_ir::interfaces::function;
 use irpad_ir::prelude::*;
 use irpad_ir::symbols::Visibility;
@@ -80,6 +81,7 @@ ops! {
         .pure()
         .constant(|op, ir| op.properties(ir)[0])
         .result_name("f")
+        .with(&Eval(eval_constant))
         .verify_symbols(verify_constant);
 }
 
@@ -131,4 +133,11 @@ fn call_known_function_directly(op: Op, rw: &mut Rewriter) -> Option<()> {
     let callee = call.callee(rw).constant(rw).filter(|attr| attr.as_flat_symbol(rw).is_some())?;
     rw.replace_with(op, CALL.build().operands(call.arguments(rw)).prop("callee", callee));
     Some(())
+}
+
+fn eval_constant(op: Op, c: &mut Compiler) -> Result {
+    let target = c.resolve(op, c.ir.symbol_attr(FunctionConstant(op).symbol(c.ir)))?;
+    let function = c.function(target);
+    let closure = c.closure(function, &[]);
+    c.define(op, closure)
 }

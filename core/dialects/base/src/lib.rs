@@ -1,5 +1,11 @@
 //! The dialects that every other one builds on: functions, and arithmetic on scalars and element by element.
 
 pub mod arith;
+pub mod complex;
+mod computes;
 pub mod func;
+pub mod index;
+pub mod math;
 pub mod ub;
+
+pub use computes::{Computes, fold_elements, known_float, known_int};

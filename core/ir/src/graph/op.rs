@@ -209,6 +209,13 @@ impl Op {
         self.def(ir).schema.place(name).map_or(&[], |place| self.values_at(ir, place))
     }
 
+    /// A [`names`](OpDef::names) hook that prints the first result of each field under the field's name.
+    pub fn name_results_after_fields(self, ir: &Ir, name: &mut dyn FnMut(Value, &str)) {
+        for (at, field) in self.def(ir).schema.results.iter().enumerate() {
+            self.result_field(ir, at).first().into_iter().for_each(|&first| name(first, field.name));
+        }
+    }
+
     /// The property that the schema calls `name`, or its default.
     pub fn property(self, ir: &Ir, name: &str) -> Option<Attr> {
         self.property_or_default(ir, self.def(ir).schema.declared_slot(name)?)

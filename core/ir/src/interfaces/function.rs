@@ -89,7 +89,11 @@ pub fn parse_header(p: &mut OpParser, draft: &mut Draft) -> Result<Vec<Argument>
 
 /// Reads what follows the header: `attributes {...}` and the body, each if it is there.
 pub fn parse_body(p: &mut OpParser, draft: &mut Draft, arguments: &[Argument]) -> Result {
+    let (start, had_visibility) = (p.span(), draft.get("sym_visibility").is_some());
     p.attr_dict_with_keyword(draft)?;
+    if !had_visibility && draft.get("sym_visibility").is_some() {
+        return Err(error!("a function's visibility is a keyword before its name, not an attribute").at(start));
+    }
     if p.at("{") {
         let (open, region) = (p.span(), p.region(arguments)?);
         if region.is_empty(p.ir()) {

@@ -134,9 +134,9 @@ impl Parser<'_> {
 
     fn dialect_resources(&mut self, dialect: Name) -> Result {
         let name = dialect.as_str(self.cx);
-        ensure!(name == "builtin", "only the dialect 'builtin' has resources, not '{name}'");
         self.keyed_list(|p, key| {
             let blob = p.blob_value()?;
+            ensure!(name == "builtin", "only the dialect 'builtin' has resources, not '{name}'");
             p.resources.borrow_mut().blobs.insert(key, blob);
             Ok(())
         })

@@ -135,7 +135,7 @@ impl<'a> Parser<'a> {
         self.take(Token::Word, "a keyword")
     }
 
-    /// The error for a token that does not belong. If it is on a later line, the error stays on this one.
+    /// The error for a token that does not belong. If it starts a later line, the line before is taken to be unfinished.
     #[cold]
     pub fn expected(&self, what: &str) -> Diagnostic {
         if let Token::Invalid(flaw) = self.token() {
@@ -146,7 +146,8 @@ impl<'a> Parser<'a> {
             _ => format!("'{}'", &self.spelling()[..self.spelling().floor_char_boundary(40)]),
         };
         let gap = self.text.get(self.previous_end..self.current.start).unwrap_or("");
-        let stays = gap.contains('\n') && !self.text[..self.previous_end].is_empty();
+        let awaits_item = self.text[..self.previous_end].ends_with([',', '{']) && self.token() != Token::End;
+        let stays = gap.contains('\n') && self.previous_end > 0 && !(awaits_item && !self.at("}"));
         let span = if stays { Span::new(self.previous_end, self.previous_end) } else { self.span() };
         error!("expected {what}, found {found}").at(span)
     }

@@ -50,6 +50,8 @@ pub struct OpParser<'a> {
     pub(super) errors: Vec<Diagnostic>,
     /// The definition of the op whose regions are being read.
     pub(super) parent: &'static OpDef,
+    /// The dialect whose name may be left out. An op in the generic form keeps the one around it.
+    default_dialect: Option<&'static str>,
     /// Custom ops by their spelling, which needs the default dialect only if it has no dot.
     kinds: FxHashMap<&'a str, OpKind>,
 }
@@ -81,7 +83,7 @@ impl<'a> OpParser<'a> {
     pub(super) fn new(tokens: Parser<'a>, ir: Ir) -> OpParser<'a> {
         let (late_locations, errors, kinds) = Default::default();
         let (scopes, parent) = (Scopes::new(tokens.text), &crate::builtin::MODULE);
-        OpParser { tokens, ir, scopes, late_locations, errors, parent, kinds }
+        OpParser { tokens, ir, scopes, late_locations, errors, parent, default_dialect: None, kinds }
     }
 
     pub fn ir(&self) -> &Ir {
@@ -291,7 +293,9 @@ impl<'a> OpParser<'a> {
         let kind = if is_generic { self.generic_kind() } else { self.custom_kind() }.map_err(|error| error.at(span))?;
         let info = cx.op_info(kind);
         let mut draft = Draft::new(cx, kind, span);
-        let outer = std::mem::replace(&mut self.parent, info.def);
+        let outer = (self.parent, self.default_dialect);
+        self.parent = info.def;
+        self.default_dialect = info.def.default_dialect.or(self.default_dialect.filter(|_| is_generic));
         let read = match (is_generic, info.def.syntax) {
             (true, _) => self.generic_op(&mut draft),
             (false, Some((parse, _))) => parse(self, &mut draft),
@@ -300,7 +304,7 @@ impl<'a> OpParser<'a> {
                 None => Err(error!("has no custom form; write it as \"{}\"(...) : (...) -> ...", info.name)),
             },
         };
-        self.parent = outer;
+        (self.parent, self.default_dialect) = outer;
         read.and_then(|()| self.finish(&mut draft, is_generic)).map_err(|mut error| {
             if error.span.is_none() {
                 error.message = format!("'{}' {}", info.name, error.message);
@@ -363,7 +367,7 @@ impl<'a> OpParser<'a> {
             return Ok(kind);
         }
         let in_dialect = |dialect: &str| self.registered_op(&format!("{dialect}.{written}"));
-        self.parent.default_dialect.and_then(in_dialect).or_else(|| in_dialect("builtin")).ok_or_else(|| {
+        self.default_dialect.and_then(in_dialect).or_else(|| in_dialect("builtin")).ok_or_else(|| {
             let error = self.unknown_op(written, written);
             match written.split_once('.') {
                 Some((prefix, _)) if self.dialect(prefix).is_none() => {
