@@ -80,12 +80,13 @@ test("both snippets of the Share dialog work", async ({ pad, page, host }) => {
 test("the fenced blocks of an MkDocs site are upgraded", async ({ page, site, host }, info) => {
   const mkdocs = tool("mkdocs");
   const script = `<script type="module" src="${site.url}irpad.js?fences&passes=canonicalize"></script>`;
-  await mkdir(info.outputPath("docs"));
-  await writeFile(
-    info.outputPath("docs/index.md"),
-    `${script}\n\n\`\`\`mlir\n${DOUBLE}\`\`\`\n\n\`\`\`c\nint x;\n\`\`\`\n`,
-  );
-  await writeFile(info.outputPath("mkdocs.yml"), "site_name: Test\ntheme: {name: readthedocs, highlightjs: false}\n");
+  const files = {
+    "mkdocs.yml": "site_name: Test\ntheme: {name: null, custom_dir: theme}\n",
+    "theme/main.html": `<!doctype html>${script}{{ page.content }}`,
+    "docs/index.md": `# Test\n\n\`\`\`mlir\n${DOUBLE}\`\`\`\n\n\`\`\`c\nint x;\n\`\`\`\n`,
+  };
+  await Promise.all(["theme", "docs"].map((folder) => mkdir(info.outputPath(folder))));
+  await Promise.all(Object.entries(files).map(([name, text]) => writeFile(info.outputPath(name), text)));
   execFileSync(mkdocs, ["build", "--quiet"], { cwd: info.outputDir });
   await page.goto(host.url);
   await expect(embedded(page).output).toContainText("arith.addi %arg0, %arg0");
