@@ -9,6 +9,7 @@ use crate::registry;
 pub struct Options {
     pub allow_unregistered: bool,
     pub fragment: bool,
+    pub stand_ins: bool,
     pub run_reproducer: bool,
     pub pipeline: Pipeline,
     pub print: PrintOptions,
@@ -23,6 +24,7 @@ impl Options {
         ("run-reproducer", "", "Run the pipeline that a crash reproducer carries"),
         ("allow-unregistered-dialect", "", "Accept unknown ops, types and attributes in the generic form"),
         ("fragment", "", "Make a function of bare ops, with their undefined values as arguments"),
+        ("stand-ins", "", "Run with seeded values for constants whose data was elided or is missing"),
         ("max-steps", "N", "Stop a run after N steps; a step is about one scalar op"),
         ("mlir-print-op-generic", "", "Print every op in the generic form"),
         ("mlir-print-debuginfo", "", "Print locations"),
@@ -44,6 +46,7 @@ impl Options {
             "run-reproducer" => self.run_reproducer = switch()?,
             "allow-unregistered-dialect" => self.allow_unregistered = switch()?,
             "fragment" => self.fragment = switch()?,
+            "stand-ins" => self.stand_ins = switch()?,
             "max-steps" => self.limits.steps = text()?.parse().map_err(|_| error!("--{name} takes a count"))?,
             "mlir-print-op-generic" => self.print.generic = switch()?,
             "mlir-print-debuginfo" => self.print.debug_info = switch()?,
@@ -63,6 +66,17 @@ impl Options {
             }
         }
         Ok(())
+    }
+
+    /// Takes flags as people type them into the page or give them to the JavaScript API, up to the first wrong one.
+    pub fn set_all(&mut self, text: &str) -> Result {
+        // These ask for what the page always does.
+        const IMPLIED: [&str; 5] =
+            ["split-input-file", "verify-diagnostics", "verify-each", "mlir-timing", "mlir-print-ir-"];
+        let flags =
+            irpad_protocol::flags::split(text).ok_or_else(|| error!("the flags have a quote that is not closed"))?;
+        let mut flags = flags.iter().filter(|flag| !IMPLIED.iter().any(|start| flag.name.starts_with(start)));
+        flags.try_for_each(|flag| self.set(&flag.name, flag.value.as_deref()))
     }
 
     /// The value of a flag that is on or off.

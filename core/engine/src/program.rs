@@ -48,6 +48,7 @@ impl Program {
         }
         let mut cx = Context::new(source.clone(), registry::DIALECTS, options.limits.clone());
         cx.allow_unregistered = options.allow_unregistered;
+        cx.stand_ins = options.stand_ins;
         let cx = Rc::new(cx);
         let read = parse_file(&cx, span, options.fragment).and_then(|Parsed { mut ir, root, undefined }| {
             if options.fragment {

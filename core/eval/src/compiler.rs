@@ -130,7 +130,20 @@ impl Compiler<'_> {
 
     /// A constant register of numbers; see [`attr_to_tensor`].
     pub fn attr(&mut self, attr: Attr) -> Result<Reg> {
-        let tensor = attr_to_tensor(self.ir, attr)?;
+        let ir = self.ir;
+        let tensor = match attr.missing_resource(ir).filter(|_| ir.stand_ins) {
+            Some((key, ty)) => {
+                let stream = key.bytes(ir).iter().fold(0u32, |sum, &byte| sum.wrapping_mul(31) ^ u32::from(byte));
+                exec::seeded(
+                    &crate::context(&ir.limits),
+                    crate::elem_of(ir, ty)?,
+                    &crate::shape_of(ir, ty)?,
+                    0,
+                    stream,
+                )?
+            }
+            None => attr_to_tensor(ir, attr)?,
+        };
         Ok(self.constant(tensor))
     }
 

@@ -17,6 +17,8 @@ pub struct Context {
     pub limits: Limits,
     /// Whether ops, types and attributes of unknown dialects are accepted.
     pub allow_unregistered: bool,
+    /// Whether evaluation makes up values for constants whose data is missing.
+    pub stand_ins: bool,
     source: Rc<Source>,
     dialects: Vec<&'static Dialect>,
     pub(crate) names: Interner<NameData>,
@@ -40,6 +42,7 @@ impl Context {
         let cx = Context {
             limits,
             allow_unregistered: false,
+            stand_ins: false,
             source,
             dialects: [&[&crate::builtin::DIALECT], dialects].concat(),
             names: Interner::default(),
@@ -109,6 +112,11 @@ impl Context {
         {
             notices.pending.push(notice);
         }
+    }
+
+    /// Counts only these as recorded before: for going on from an earlier snapshot.
+    pub fn remember_only<'a>(&self, earlier: impl Iterator<Item = &'a Diagnostic>) {
+        self.notices.borrow_mut().seen = earlier.map(|notice| (notice.span, notice.message.clone())).collect();
     }
 
     /// The warnings and remarks recorded since the last call.

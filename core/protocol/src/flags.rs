@@ -8,7 +8,7 @@ pub struct Flag {
 }
 
 /// Flags whose value may be the next word.
-const TAKE_A_VALUE: [&str; 4] = ["o", "p", "pass-pipeline", "mlir-elide-elementsattrs-if-larger"];
+const TAKE_A_VALUE: [&str; 5] = ["o", "p", "max-steps", "pass-pipeline", "mlir-elide-elementsattrs-if-larger"];
 
 /// Splits `text` as a shell would. It may be a whole pasted command line: the tool's name, file names, `-o` and
 /// whatever follows a pipe or a redirection are dropped. Dashes are optional. None if a quote is not closed.

@@ -209,6 +209,12 @@ impl Attr {
         }
     }
 
+    /// The key and the type of a resource whose data was elided or is not in the file.
+    pub fn missing_resource(self, cx: &Context) -> Option<(Name, Type)> {
+        let AttrKind::Resource { ty, key } = *self.kind(cx) else { return None };
+        cx.blob(key).is_none().then_some((key, ty))
+    }
+
     /// The numbers of a dense, sparse or resource attribute, or why they cannot be had.
     pub fn to_dense(self, cx: &Context) -> Result<Dense> {
         match *self.kind(cx) {
