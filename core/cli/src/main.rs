@@ -4,6 +4,7 @@ mod arguments;
 mod expectations;
 mod help;
 mod io;
+mod link;
 mod opt;
 mod run;
 
@@ -16,6 +17,7 @@ use irpad_ir::Diagnostic;
 static COMMANDS: &[&Command] = &[
     &opt::COMMAND,
     &run::COMMAND,
+    &link::COMMAND,
 ];
 
 /// Why a command stopped.
