@@ -5,6 +5,7 @@ mod fragment;
 mod options;
 mod program;
 pub mod registry;
+pub mod session;
 
 pub use irpad_eval::{Failure, exec};
 pub use irpad_passes::{Applied, Pipeline, Step};

@@ -1,6 +1,7 @@
 //! title: Ops that irpad does not know
 //! flags: --cse
 //! shows: Rewritten IR: "acme.launch"(%0, %0)
+//! shows: Diagnostics: cannot evaluate 'acme.launch'
 // An op of any dialect works in the generic form. Passes assume the worst of it,
 // and still tidy up around it.
 func.func @main(%n: i32) {

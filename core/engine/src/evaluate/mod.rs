@@ -223,10 +223,11 @@ pub fn evaluate(
     if errors.is_empty() {
         let (start, outcome) = (clock(), model.run());
         (report.milliseconds, report.printed) = (clock() - start, model.take_printed());
-        match outcome
-            .map_err(|failure| failure.diagnostic)
-            .and_then(|()| model.results()?.iter().map(Datum::summary).collect())
-        {
+        // Nobody asked the page to run the program, so an op that cannot be run is no error there.
+        let soften = |Failure { kind, diagnostic }| {
+            if kind == FaultKind::Unsupported { diagnostic.remark() } else { diagnostic }
+        };
+        match outcome.map_err(soften).and_then(|()| model.results()?.iter().map(Datum::summary).collect()) {
             Ok(results) => report.results = results,
             Err(error) => errors.push(error),
         }
