@@ -83,7 +83,7 @@ ops! {
     /// The cube root.
     CBRT = Computes(Prim::Cbrt).define(elementwise("math.cbrt", FloatUnary::SCHEMA));
     /// Rounds up to a whole number.
-    CEIL = exact("math.ceil", FloatUnary::SCHEMA, &Computes(Prim::Round(Rounding::TowardPositive)));
+    CEIL = exact("math.ceil", FloatUnary::SCHEMA, &Computes(Prim::Round(Rounding::Upward)));
     /// Limits a float to a range.
     CLAMPF = elementwise("math.clampf", Clamp::SCHEMA).with(&Eval(eval_clamp));
     /// The magnitude of one float with the sign of another.
@@ -109,7 +109,7 @@ ops! {
     /// e to a power, minus 1.
     EXPM1 = function("math.expm1", &Computes(Prim::Expm1));
     /// Rounds down to a whole number.
-    FLOOR = exact("math.floor", FloatUnary::SCHEMA, &Computes(Prim::Round(Rounding::TowardNegative)));
+    FLOOR = exact("math.floor", FloatUnary::SCHEMA, &Computes(Prim::Round(Rounding::Downward)));
     /// Multiplies and adds, rounding once.
     FMA = Computes(Prim::Fma).define(elementwise("math.fma", MultiplyAdd::SCHEMA));
     /// A float to an integer power.

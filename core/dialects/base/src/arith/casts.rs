@@ -16,8 +16,8 @@ fn sign_of(op: Op, ir: &Ir) -> Sign {
 fn rounding_of(op: Op, ir: &Ir) -> Option<Rounding> {
     Some(match RoundingMode::get(ir, op.property(ir, "rounding")?)? {
         RoundingMode::NearestEven => Rounding::NearestEven,
-        RoundingMode::Downward => Rounding::TowardNegative,
-        RoundingMode::Upward => Rounding::TowardPositive,
+        RoundingMode::Downward => Rounding::Downward,
+        RoundingMode::Upward => Rounding::Upward,
         RoundingMode::TowardZero => Rounding::TowardZero,
         RoundingMode::NearestAway => Rounding::NearestAway,
     })
