@@ -18,7 +18,7 @@ const [sum, max] = ["sum", "max"].map(reduction);
 const transpose = (x) => node("transpose", [x], x.shape.toReversed());
 /** With `flipped`, the last two axes of `y` trade places. */
 const matmul = (x, y, flipped = false) =>
-  node("matmul", [x, y], x.shape.with(-1, y.shape.at(flipped ? -2 : -1)), { flipped });
+  node("matmul", [x, y], [...x.shape.slice(0, -1), y.shape.at(flipped ? -2 : -1)], { flipped });
 
 /** NHWC and HWIO, padded to the same size. The runtimes that want NCHW and OIHW are given their data that way. */
 const conv = (groups) => {
