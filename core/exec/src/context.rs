@@ -204,6 +204,10 @@ impl Storage {
         Self { buffer, heap: None }
     }
 
+    pub fn is_shared(&self) -> bool {
+        self.buffer.is_shared()
+    }
+
     /// The bytes for writing, unless they are shared.
     #[inline]
     pub fn get_mut(&mut self) -> Option<&mut [u8]> {

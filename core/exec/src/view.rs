@@ -158,7 +158,7 @@ impl View {
             .all(|(extent, stride)| stride == std::mem::replace(&mut expected, stride.wrapping_mul(extent as isize)))
     }
 
-    fn axes(&self) -> impl DoubleEndedIterator<Item = (usize, isize)> {
+    pub(crate) fn axes(&self) -> impl DoubleEndedIterator<Item = (usize, isize)> {
         self.shape.iter().copied().zip(self.strides.iter().copied())
     }
 

@@ -326,7 +326,7 @@ impl Builder {
         let mut stmts = fuse::fuse(stmts, &registers);
         liveness::mark_dying(&mut stmts, registers.value_types.len(), self.labels as usize);
         resolve_labels(&mut stmts, self.labels as usize);
-        let fast = fast::select(&stmts, &registers);
+        let fast = fast::Code::select(&stmts, &registers);
         Function { params, registers, stmts, fast }
     }
 }

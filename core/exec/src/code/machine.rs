@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::smallvec;
 
-use super::{Action, Closure, Frame, FuncId, Function, Program, Reg, Stmt, fast};
+use super::{Action, Closure, Frame, FuncId, Function, Program, Reg, Stmt};
 use crate::{Context, Indices, Result, Value, Values, ensure, fault};
 
 /// How many machines may run inside one another, through natives that call closures. Each uses the real stack.
@@ -84,7 +84,7 @@ impl<'a> Machine<'a> {
         loop {
             let Activation { function, ref mut frame, ref mut position } = self.current;
             if frame.all_words_defined() {
-                fast::run(self.cx, &function.fast, frame, position)?;
+                function.fast.run(self.cx, frame, position)?;
             }
             let stmt = function.stmts.get(*position).ok_or_else(|| fault!("the function ends without returning"))?;
             self.cx.charge(STATEMENT_COST + stmt.args.len() as u64)?;

@@ -1,11 +1,13 @@
 //! Register code: how it is built, prepared and run.
 
+mod access;
 mod builder;
 mod fast;
 mod frame;
 mod fuse;
 mod liveness;
 mod machine;
+mod words;
 
 use std::fmt;
 use std::rc::Rc;
@@ -14,6 +16,7 @@ pub use builder::{Builder, Loop};
 pub(crate) use frame::Frame;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+pub(crate) use words::WordFunction;
 
 use crate::kernels::fusion::{Fusion, Operation};
 use crate::prim::Op;
@@ -139,7 +142,7 @@ struct Function {
     registers: Registers,
     stmts: Vec<Stmt>,
     /// For each statement, its common case in a form that is quick to run.
-    fast: Vec<fast::Instr>,
+    fast: fast::Code,
 }
 
 /// Functions that may call each other.

@@ -2,19 +2,21 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::matmul::{Number, multiply};
+use super::matmul::{Half, Number, multiply};
 use super::reduce::reduce_tiles;
 use super::tiles::{Source, Tiles};
-use super::{Order, copy, elementwise};
+use super::{Order, elementwise};
 use crate::prim::Op;
 use crate::{Context, Dims, Elem, Prim, Result, Sign, State, Tensor, View, ensure, fault, other_axes};
+
+type Operand<'a> = (&'a Tensor, &'a View);
 
 /// Adds to `init` the products of two operands, each seen through a view.
 ///
 /// Both views have the axes of `init`, followed by the axes to sum over; an operand that lacks an axis repeats along
 /// it (see [`View::broadcast`]). All three tensors have one element type. Each product and each sum is rounded to it,
 /// in index order, so the result is that of the plain loops. For `i1` the sum is *or*.
-pub fn contract(cx: &Context, init: &Tensor, lhs: (&Tensor, &View), rhs: (&Tensor, &View)) -> Result<Tensor> {
+pub fn contract(cx: &Context, init: &Tensor, lhs: Operand, rhs: Operand) -> Result<Tensor> {
     let (elem, space) = (init.elem(), lhs.1.shape());
     ensure!(
         lhs.0.elem() == elem && rhs.0.elem() == elem,
@@ -36,19 +38,20 @@ pub fn contract(cx: &Context, init: &Tensor, lhs: (&Tensor, &View), rhs: (&Tenso
     if ![init, lhs.0, rhs.0].iter().all(|tensor| tensor.is_defined()) {
         return contract_by_slices(cx, init, lhs, rhs);
     }
+    let widened = |wide, contract: fn(&Context, &Tensor, Operand, Operand) -> Result<Tensor>| {
+        let convert = |tensor: &Tensor, to| elementwise(cx, Prim::Convert(Sign::Unsigned, to), &[tensor]);
+        let (left, right) = (convert(lhs.0, wide)?, convert(rhs.0, wide)?);
+        convert(&contract(cx, &convert(init, wide)?, (&left, lhs.1), (&right, rhs.1))?, elem)
+    };
     match elem {
         Elem::F32 => contract_as::<f32, 8, 32>(cx, init, lhs, rhs),
         Elem::F64 => contract_as::<f64, 4, 16>(cx, init, lhs, rhs),
         Elem::I32 => contract_as::<u32, 8, 32>(cx, init, lhs, rhs),
         Elem::I64 => contract_as::<u64, 4, 16>(cx, init, lhs, rhs),
+        Elem::F16 => widened(Elem::F32, contract_as::<Half<false>, 8, 8>),
+        Elem::BF16 => widened(Elem::F32, contract_as::<Half<true>, 8, 8>),
         // The low bits of a wrapping sum do not depend on the high ones.
-        Elem::Int(width @ 2..64) => {
-            let convert = |tensor, to| elementwise(cx, Prim::Convert(Sign::Unsigned, to), &[tensor]);
-            let wide = if width < 32 { Elem::I32 } else { Elem::I64 };
-            let sums =
-                contract(cx, &convert(init, wide)?, (&convert(lhs.0, wide)?, lhs.1), (&convert(rhs.0, wide)?, rhs.1))?;
-            convert(&sums, elem)
-        }
+        Elem::Int(width @ 2..64) => widened(if width < 32 { Elem::I32 } else { Elem::I64 }, contract),
         _ => contract_by_tiles(cx, init, lhs, rhs),
     }
 }
@@ -56,15 +59,18 @@ pub fn contract(cx: &Context, init: &Tensor, lhs: (&Tensor, &View), rhs: (&Tenso
 fn contract_as<T: Number, const N: usize, const W: usize>(
     cx: &Context,
     init: &Tensor,
-    lhs: (&Tensor, &View),
-    rhs: (&Tensor, &View),
+    lhs: Operand,
+    rhs: Operand,
 ) -> Result<Tensor> {
-    cx.charge(lhs.1.len() as u64 / 64)?;
+    cx.charge(lhs.1.len() as u64 / T::PER_STEP)?;
     let (left, right) = (lhs.0.dense(cx)?, rhs.0.dense(cx)?);
     Tensor::overwrite(cx, init.elem(), init.shape(), |sums| {
-        copy::spread(sums, init);
+        let start = init.is_splat().then(|| bytemuck::pod_read_unaligned(init.bytes()));
+        if start.is_none() {
+            sums.copy_from_slice(init.bytes());
+        }
         let operands = [(cast_slice(left.bytes()), lhs.1), (cast_slice(right.bytes()), rhs.1)];
-        multiply::<T, N, W>(cx, cast_slice_mut(sums), &init.view(), operands)
+        multiply::<T, N, W>(cx, cast_slice_mut(sums), start, &init.view(), operands)
     })
 }
 
@@ -73,13 +79,12 @@ fn sum_of(elem: Elem) -> Prim {
 }
 
 /// Any element type, as a fused product and reduction.
-fn contract_by_tiles(cx: &Context, init: &Tensor, lhs: (&Tensor, &View), rhs: (&Tensor, &View)) -> Result<Tensor> {
+fn contract_by_tiles(cx: &Context, init: &Tensor, lhs: Operand, rhs: Operand) -> Result<Tensor> {
     // With the last axis of the result innermost, a row of sums advances as a vector.
     let (rank, loops) = (init.rank(), lhs.1.shape().len());
     let outer = rank.saturating_sub(1);
     let order: Dims = (0..outer).chain(rank..loops).chain(outer..rank).collect();
-    let source =
-        |(tensor, view): (&Tensor, &View)| Ok(Source { tensor: tensor.clone(), view: Some(view.transpose(&order)?) });
+    let source = |(tensor, view): Operand| Ok(Source { tensor: tensor.clone(), view: Some(view.transpose(&order)?) });
     let (left, right): (Source, Source) = (source(lhs)?, source(rhs)?);
     let (product, sum) = (Op::new(Prim::Mul, &[init.elem(); 2])?, Op::new(sum_of(init.elem()), &[init.elem(); 2])?);
     let mut tiles = Tiles::new(cx, left.shape());
@@ -90,7 +95,7 @@ fn contract_by_tiles(cx: &Context, init: &Tensor, lhs: (&Tensor, &View), rhs: (&
 }
 
 /// Elements in any state.
-fn contract_by_slices(cx: &Context, init: &Tensor, lhs: (&Tensor, &View), rhs: (&Tensor, &View)) -> Result<Tensor> {
+fn contract_by_slices(cx: &Context, init: &Tensor, lhs: Operand, rhs: Operand) -> Result<Tensor> {
     let (kept, summed): (Dims, Dims) = ((0..init.rank()).collect(), (init.rank()..lhs.1.shape().len()).collect());
     let (left, right, mut sums) = (lhs.1.select(&kept)?, rhs.1.select(&kept)?, init.clone());
     for (a, b) in lhs.1.select(&summed)?.positions().zip(rhs.1.select(&summed)?.positions()) {

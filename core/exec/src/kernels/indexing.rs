@@ -1,7 +1,7 @@
 //! Gather and scatter, as StableHLO defines them. Other dialects' forms are special cases.
 
 use super::Combiner;
-use super::reduce::common_shape;
+use super::combine::{Stepper, common_shape};
 use crate::{Context, Dims, Indices, Result, Sign, Tensor, View, ensure, fault, for_each_index, other_axes};
 
 /// How a tensor of indices places windows in an operand. The *windows* tensor is the result of a gather, or the
@@ -147,8 +147,22 @@ pub fn scatter(
     let window =
         grouped.select(&(counts.len()..grouped.shape().len()).collect::<Dims>())?.broadcast(&sizes, &starts.spanned)?;
 
+    // A small window that lies inside goes an element at a time. These are their places, relative to its first.
+    let corner = whole.block(&Indices::from_elem(0, sizes.len()), &sizes).ok().filter(|corner| corner.len() <= 32);
+    let places: Option<Vec<_>> = corner.map(|corner| corner.positions().zip(window.positions()).collect());
+    let mut stepper = Stepper::new(combiner, &operands, updates);
+
     starts.for_each(cx, |start| {
         let first = firsts.next().unwrap_or_default();
+        let mut axes = start.iter().zip(&sizes).zip(whole.shape());
+        if let Some(places) = &places
+            && axes.all(|((&at, &size), &extent)| at as u64 <= (extent - size) as u64)
+        {
+            let corner = whole.position(start)?;
+            return places
+                .iter()
+                .try_for_each(|(to, from)| stepper.step(cx, &mut operands, corner + to, updates, first + from));
+        }
         let (mut inside, mut skipped, mut kept) = (Indices::new(), Indices::new(), Dims::new());
         for ((&at, &size), &extent) in start.iter().zip(&sizes).zip(whole.shape()) {
             let (low, high) = (at.clamp(0, extent as i64), at.saturating_add(size as i64).clamp(0, extent as i64));
@@ -164,7 +178,6 @@ pub fn scatter(
         }
         cx.charge(32)?;
         let (to, from) = (whole.block(&inside, &kept)?, window.moved_to(first).block(&skipped, &kept)?);
-        let (to, from) = if to.len() == 1 { (to.select(&[])?, from.select(&[])?) } else { (to, from) };
         let read =
             |tensors: &[Tensor], view| tensors.iter().map(|tensor| tensor.read(cx, view)).collect::<Result<Vec<_>>>();
         let old = if matches!(combiner, Combiner::Replace) { Vec::new() } else { read(&operands, &to)? };

@@ -1,7 +1,7 @@
 //! Padding, joining, counting and regrouping bits.
 
 use super::elementwise;
-use crate::{Context, Dims, Elem, Indices, Int, Prim, Result, Scalar, Sign, Tensor, ensure, fault, to_shape};
+use crate::{Context, Dims, Elem, Indices, Int, Prim, Result, Scalar, Sign, Tensor, View, ensure, fault, to_shape};
 
 /// Elements added before, after and between those of one axis. A negative number at an end removes elements.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -32,15 +32,27 @@ pub fn pad(cx: &Context, operand: &Tensor, value: &Tensor, padding: &[Padding]) 
         starts.push(narrow(low + first_from(0) * step));
         steps.push(narrow(step));
     }
-    let mut result = value.splat(&to_shape(&extents)?)?;
-    if !kept.contains(&0) {
-        result.write(
-            cx,
-            &result.view().slice(&starts, &kept, &steps)?,
-            operand,
-            &operand.view().block(&skipped, &kept)?,
-        )?;
+    let shape = to_shape(&extents)?;
+    let mut result = value.splat(&shape)?;
+    if kept.contains(&0) {
+        return Ok(result);
     }
+    let whole = result.view();
+    if steps.iter().all(|&step| step == 1) && shape.last() > Some(&15) {
+        // Only the margins need the value.
+        result = Tensor::overwrite(cx, value.elem(), &shape, |_| Ok(()))?;
+        for axis in 0..shape.len() {
+            let end = starts[axis] as usize + kept[axis];
+            for (from, to) in
+                [(0, starts[axis] as usize), (end, shape[axis])].into_iter().filter(|(from, to)| from < to)
+            {
+                let (mut corner, mut sizes) = (Indices::from_elem(0, shape.len()), shape.clone());
+                (corner[axis], sizes[axis]) = (from as i64, to - from);
+                result.write(cx, &whole.block(&corner, &sizes)?, value, &View::repeat(&sizes))?;
+            }
+        }
+    }
+    result.write(cx, &whole.slice(&starts, &kept, &steps)?, operand, &operand.view().block(&skipped, &kept)?)?;
     Ok(result)
 }
 

@@ -3,12 +3,16 @@
 //! Every sum lives in one lane of a vector and takes its products in index order, so each way of looping gives the
 //! bits of the plain loops. Vectors are small arrays, which the compiler keeps in registers.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 
+use crate::prim::half;
 use crate::view::Runs;
 use crate::{Context, Dims, Result, View};
 
 pub(super) trait Number: Pod {
+    /// How many products take a step.
+    const PER_STEP: u64 = 64;
+
     /// `self + a * b`, with the product rounded.
     fn add_product(self, a: Self, b: Self) -> Self;
 }
@@ -32,6 +36,26 @@ numbers! {
     u64: |sum, a, b| sum.wrapping_add(a.wrapping_mul(b));
 }
 
+/// An `f16` or a `bf16`, held in an `f32`, which has the bits to make rounding twice harmless.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(super) struct Half<const BRAIN: bool>(f32);
+
+// SAFETY: it is a transparent wrapper of an `f32`.
+unsafe impl<const BRAIN: bool> Zeroable for Half<BRAIN> {}
+// SAFETY: as above.
+unsafe impl<const BRAIN: bool> Pod for Half<BRAIN> {}
+
+impl<const BRAIN: bool> Number for Half<BRAIN> {
+    const PER_STEP: u64 = 8;
+
+    #[inline(always)]
+    fn add_product(self, a: Self, b: Self) -> Self {
+        let round = |x| if BRAIN { half::round_to_bf16(x) } else { half::round_to_f16(x) };
+        Self(round(self.0 + round(a.0 * b.0)))
+    }
+}
+
 /// The rows of a tile of sums. With two vectors a row, a tile and its operands just fit 16 registers.
 const ROWS: usize = 4;
 /// The most terms that a sum takes before it goes back to memory.
@@ -40,10 +64,11 @@ const DEPTH: usize = 256;
 const PACKED_BYTES: usize = 256 << 10;
 
 /// Adds the products to `sums`, whose view is `result`. No view is empty, and all are in bounds.
-/// `N` lanes make two vectors, and `W` make eight.
+/// With a `start`, that is taken for what `sums` holds. `N` lanes make two vectors, and `W` make eight.
 pub(super) fn multiply<T: Number, const N: usize, const W: usize>(
     cx: &Context,
     sums: &mut [T],
+    start: Option<T>,
     result: &View,
     mut operands: [(&[T], &View); 2],
 ) -> Result<()> {
@@ -69,13 +94,13 @@ pub(super) fn multiply<T: Number, const N: usize, const W: usize>(
     let count = |axes: &[usize]| axes.iter().map(|&axis| space[axis]).product::<usize>();
     if count(&rows) < 3 || count(&columns) < 3 || left.len() < 512 * count(&batch) {
         cx.charge(left.len() as u64 / 8)?;
-        stream::<T, N, W>(sums, lhs, rhs, &over(&kept)?, &terms);
+        stream::<T, N, W>(sums, start, lhs, rhs, &over(&kept)?, &terms);
         return Ok(());
     }
     let relative = |views: [View; 3]| views.map(|view| view.moved_to(0));
     let ([row_sums, row_lhs, _], [column_sums, _, column_rhs]) = (relative(over(&rows)?), relative(over(&columns)?));
     let mut product =
-        Product::<T, N> { sums, lhs, rhs, rows: [row_sums, row_lhs], panels: Vec::new(), lines: Vec::new() };
+        Product::<T, N> { sums, start, lhs, rhs, rows: [row_sums, row_lhs], panels: Vec::new(), lines: Vec::new() };
     let (batches, mut block) = (over(&batch)?, Vec::new());
     let mut blocks = TermBlocks::new(&terms);
     while let Some(terms) = blocks.next() {
@@ -87,6 +112,7 @@ pub(super) fn multiply<T: Number, const N: usize, const W: usize>(
                 product.add_rows(to, a, terms, &block);
             }
         }
+        product.start = None;
     }
     Ok(())
 }
@@ -147,6 +173,7 @@ impl TermBlocks {
 /// A matrix product whose rows, columns and terms may each span several axes.
 struct Product<'a, T, const N: usize> {
     sums: &'a mut [T],
+    start: Option<T>,
     lhs: &'a [T],
     rhs: &'a [T],
     /// Where each row starts in the sums and in `lhs`.
@@ -195,14 +222,14 @@ impl<T: Number, const N: usize> Product<'_, T, N> {
             let starts = tile.map(|row| to + row[0]);
             for (panel, columns) in self.panels.chunks_exact(depth).zip(columns.chunks(N)) {
                 if columns.len() == N && (all_adjacent || consecutive(columns, 0)) {
-                    add_tile(self.sums, &starts, columns[0][0], &lines, panel);
+                    add_tile(self.sums, self.start, &starts, columns[0][0], &lines, panel);
                     continue;
                 }
                 let mut edge = [[T::zeroed(); N]; ROWS];
                 for (line, start) in edge.iter_mut().zip(starts) {
                     line.iter_mut().zip(columns).for_each(|(slot, column)| *slot = self.sums[start + column[0]]);
                 }
-                add_tile(edge.as_flattened_mut(), &[0, N, 2 * N, 3 * N], 0, &lines, panel);
+                add_tile(edge.as_flattened_mut(), self.start, &[0, N, 2 * N, 3 * N], 0, &lines, panel);
                 for (line, start) in edge.iter().zip(starts) {
                     line.iter().zip(columns).for_each(|(&sum, column)| self.sums[start + column[0]] = sum);
                 }
@@ -215,14 +242,17 @@ impl<T: Number, const N: usize> Product<'_, T, N> {
 #[inline(never)]
 fn add_tile<T: Number, const N: usize>(
     sums: &mut [T],
+    start: Option<T>,
     starts: &[usize; ROWS],
     column: usize,
     lines: &[&[T]; ROWS],
     panel: &[[T; N]],
 ) {
-    let mut tile = [[T::zeroed(); N]; ROWS];
-    for row in 0..ROWS {
-        tile[row].copy_from_slice(&sums[starts[row] + column..][..N]);
+    let mut tile = [[start.unwrap_or(T::zeroed()); N]; ROWS];
+    if start.is_none() {
+        for row in 0..ROWS {
+            tile[row].copy_from_slice(&sums[starts[row] + column..][..N]);
+        }
     }
     let [a, b, c, d] = lines.map(|line| &line[..panel.len()]);
     for (term, factors) in panel.iter().enumerate() {
@@ -241,6 +271,7 @@ fn add_tile<T: Number, const N: usize>(
 /// packing: a product with a vector, or a depthwise convolution.
 fn stream<T: Number, const N: usize, const W: usize>(
     sums: &mut [T],
+    mut start: Option<T>,
     lhs: &[T],
     rhs: &[T],
     kept: &[View; 3],
@@ -251,19 +282,23 @@ fn stream<T: Number, const N: usize, const W: usize>(
         let runs = Runs::new(kept.each_ref());
         let (len, [_, left_step, right_step]) = (runs.len, runs.step);
         for [to, a, b] in runs {
-            let mut run = Stream { lhs, rhs, terms, starts: [a, b], steps: [left_step, right_step] };
+            let mut run = Stream { start, lhs, rhs, terms, starts: [a, b], steps: [left_step, right_step] };
             let mut sums = &mut sums[to..][..len];
             if matches!(run.steps, [0 | 1, 1]) {
                 sums = run.add_adjacent::<W>(sums);
                 sums = run.add_adjacent::<N>(sums);
             }
-            sums = run.add_strided::<4>(sums);
-            run.add_strided::<1>(sums);
+            if !sums.is_empty() {
+                let rest = run.add_strided::<4>(sums);
+                run.add_strided::<1>(rest);
+            }
         }
+        start = None;
     }
 }
 
 struct Stream<'a, T> {
+    start: Option<T>,
     lhs: &'a [T],
     rhs: &'a [T],
     terms: &'a [[usize; 2]],
@@ -282,7 +317,7 @@ impl<T: Number> Stream<'_, T> {
     ) -> &'s mut [T] {
         let (groups, rest) = sums.as_chunks_mut::<L>();
         for group in groups {
-            let mut totals = *group;
+            let mut totals = self.start.map_or(*group, |start| [start; L]);
             for term in self.terms {
                 let [a, b] = factors(self.starts[0].wrapping_add(term[0]), self.starts[1].wrapping_add(term[1]));
                 for lane in 0..L {

@@ -1,12 +1,12 @@
-//! Reductions, and maps through a function.
+//! Reductions.
 
 use irpad_numeric::BufferMut;
 
-use super::elementwise;
+use super::combine::{Combiner, Stepper, common_shape};
 use super::tiles::{Source, TILE, Tiles};
 use crate::prim::Op;
 use crate::view::Cursor;
-use crate::{Closure, Context, Dims, Elem, Prim, Result, Tensor, View, ensure, fault, other_axes};
+use crate::{Context, Dims, Result, Tensor, View, ensure, other_axes};
 
 /// The order in which a sum or a product of floats takes its elements. Either is the same on every machine.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -19,78 +19,6 @@ pub enum Order {
 
 /// The longest run that [`Order::Any`] takes in order.
 const SHORT_RUN: usize = 128;
-
-/// Takes `n` totals and then `n` elements, and gives `n` new totals.
-#[derive(Clone, Copy)]
-pub enum Combiner<'a> {
-    Prim(Prim),
-    /// Gives the new elements.
-    Replace,
-    Function(&'a Closure),
-}
-
-/// Recognises the functions that need not be called.
-impl<'a> From<&'a Closure> for Combiner<'a> {
-    fn from(function: &'a Closure) -> Self {
-        match (function.as_prim(), function.as_projection()) {
-            (Some(prim), _) => Self::Prim(prim),
-            (_, Some(1)) => Self::Replace,
-            _ => Self::Function(function),
-        }
-    }
-}
-
-impl Combiner<'_> {
-    /// Combines tensors of one shape, element by element.
-    pub fn apply(self, cx: &Context, mut totals: Vec<Tensor>, elements: Vec<Tensor>) -> Result<Vec<Tensor>> {
-        match (self, &totals[..], &elements[..]) {
-            (Self::Replace, ..) => Ok(elements),
-            (Self::Prim(prim), [total], [element]) => Ok(vec![elementwise(cx, prim, &[total, element])?]),
-            (Self::Prim(prim), ..) => Err(fault!("the primitive {prim:?} cannot combine {} tensors", totals.len())),
-            (Self::Function(function), ..) => {
-                let elems: Vec<_> = totals.iter().map(Tensor::elem).collect();
-                totals.extend(elements);
-                map(cx, function, &totals, &elems)
-            }
-        }
-    }
-}
-
-/// The shape that all of `tensors` have.
-pub(super) fn common_shape(tensors: &[Tensor]) -> Result<&[usize]> {
-    let shape = tensors.first().ok_or_else(|| fault!("expected at least one operand"))?.shape();
-    match tensors.iter().find(|tensor| tensor.shape() != shape) {
-        Some(other) => Err(fault!("the operands have the different shapes {shape:?} and {:?}", other.shape())),
-        None => Ok(shape),
-    }
-}
-
-/// Calls a function of scalars at each index of `inputs`, which have one shape. It gives elements of `results`.
-pub fn map(cx: &Context, function: &Closure, inputs: &[Tensor], results: &[Elem]) -> Result<Vec<Tensor>> {
-    let shape = common_shape(inputs)?;
-    let checked = |tensors: Vec<Tensor>| {
-        let actual: Vec<_> = tensors.iter().map(Tensor::elem).collect();
-        ensure!(actual == results, "expected results of {results:?}, but the function gives {actual:?}");
-        Ok(tensors)
-    };
-    if shape.is_empty() {
-        return checked(function.call_tensors(cx, inputs.iter().cloned())?);
-    }
-    if inputs[0].len() >= 8
-        && let Some(outputs) = function.call_elementwise(cx, inputs)?
-    {
-        return checked(outputs)?.iter().map(|output| output.broadcast_to(cx, shape)).collect();
-    }
-    let mut outputs =
-        results.iter().map(|&elem| Tensor::build(cx, elem, shape, |_| Ok(()))).collect::<Result<Vec<_>>>()?;
-    for position in 0..inputs[0].len() {
-        let args = inputs.iter().map(|input| input.element(position)).collect::<Result<Vec<_>>>()?;
-        for (output, element) in outputs.iter_mut().zip(checked(function.call_tensors(cx, args)?)?) {
-            output.set(cx, position, &element)?;
-        }
-    }
-    Ok(outputs)
-}
 
 /// Combines the elements of `inputs`, which have one shape, along `axes`. Each of `inits` is a scalar, or has the
 /// shape of the results.
@@ -150,7 +78,7 @@ pub(super) fn reduce_source(
     Ok(reduce_slices(cx, input, &source.view(), init, axes, Combiner::Prim(op.prim))?.swap_remove(0))
 }
 
-/// The general way: all the totals advance together, by one slice of the inputs at a time.
+/// The general way. If there are many totals they advance together, by one slice of the inputs at a time.
 fn reduce_slices(
     cx: &Context,
     inputs: &[Tensor],
@@ -165,7 +93,15 @@ fn reduce_slices(
     if view.is_empty() {
         return Ok(totals);
     }
-    for start in view.select(&other_axes(view.shape().len(), &kept)?)?.positions() {
+    let starts = view.select(&other_axes(view.shape().len(), &kept)?)?;
+    if slice.len() < 64 {
+        let mut stepper = Stepper::new(combiner, &totals, inputs);
+        for (to, first) in slice.positions().enumerate() {
+            starts.moved_to(first).positions().try_for_each(|from| stepper.step(cx, &mut totals, to, inputs, from))?;
+        }
+        return Ok(totals);
+    }
+    for start in starts.positions() {
         cx.charge(32)?;
         let slice = slice.moved_to(start);
         totals =

@@ -1,8 +1,9 @@
 //! Stable sorting along an axis.
 
-use super::reduce::common_shape;
+use super::combine::common_shape;
+use crate::code::WordFunction;
 use crate::prim::Op;
-use crate::{Closure, Context, Dims, Prim, Result, Tensor, View, other_axes};
+use crate::{Closure, Context, Dims, Elem, Prim, Result, Tensor, View, other_axes};
 
 /// Sorts tensors of one shape together. `before` takes two elements of the first, then two of the second and so on,
 /// and says whether those on the left must come first. It need not be a consistent order.
@@ -10,13 +11,42 @@ pub fn sort(cx: &Context, inputs: &[Tensor], axis: usize, before: &Closure) -> R
     if let (Some(prim), [_]) = (before.as_prim(), inputs) {
         return sort_by_key(cx, inputs, axis, prim);
     }
-    let mut args = Vec::new();
-    sort_positions(cx, inputs, axis, &mut |left, right| {
-        for input in inputs {
-            args.extend([input.element(left)?, input.element(right)?]);
+    let mut before = Comparator::new(before, inputs);
+    sort_positions(cx, inputs, axis, &mut |left, right| before.test(cx, left, right))
+}
+
+/// A function that compares the elements at two positions of some tensors.
+pub(super) struct Comparator<'a> {
+    function: &'a Closure,
+    on_words: Option<WordFunction<'a>>,
+    inputs: &'a [Tensor],
+    words: Vec<[u64; 2]>,
+}
+
+impl<'a> Comparator<'a> {
+    pub fn new(function: &'a Closure, inputs: &'a [Tensor]) -> Self {
+        let params: Vec<_> = inputs.iter().flat_map(|input| [input.elem(); 2]).collect();
+        Self {
+            function,
+            on_words: function.on_words(&params, &[Elem::BOOL]),
+            inputs,
+            words: vec![[0; 2]; inputs.len()],
         }
-        before.test(cx, args.drain(..))
-    })
+    }
+
+    pub fn test(&mut self, cx: &Context, left: usize, right: usize) -> Result<bool> {
+        let read = |(words, input): (&mut [u64; 2], &Tensor)| {
+            input.defined_word(left).zip(input.defined_word(right)).map(|pair| *words = pair.into()).is_some()
+        };
+        if let Some(function) = &mut self.on_words
+            && self.words.iter_mut().zip(self.inputs).all(read)
+            && function.call(cx, self.words.as_flattened_mut())?
+        {
+            return Ok(self.words[0][0] != 0);
+        }
+        let args = self.inputs.iter().flat_map(|input| [input.element(left), input.element(right)]);
+        self.function.test(cx, args.collect::<Result<Vec<_>>>()?)
+    }
 }
 
 /// As [`sort`], by a comparison of the first input's elements.
@@ -24,15 +54,12 @@ pub fn sort_by_key(cx: &Context, inputs: &[Tensor], axis: usize, before: Prim) -
     common_shape(inputs)?;
     let keys = &inputs[0];
     let op = Op::new(before, &[keys.elem(); 2])?;
-    let compare = op.word_fn();
-    sort_positions(cx, inputs, axis, &mut |left, right| match keys
-        .defined_word(left)
-        .zip(keys.defined_word(right))
-        .and_then(|(left, right)| compare(left, right, 0))
-    {
-        Some(holds) => Ok(holds != 0),
-        None => {
-            cx.charge(8 + op.cost(1)).and_then(|()| op.element(&[keys.element(left)?, keys.element(right)?])?.to_bool())
+    let cost = op.cost(1);
+    sort_positions(cx, inputs, axis, &mut |left, right| {
+        cx.charge(cost)?;
+        match keys.defined_word(left).zip(keys.defined_word(right)).and_then(|(a, b)| op.word([a, b, 0])) {
+            Some(holds) => Ok(holds != 0),
+            None => cx.charge(8).and_then(|()| op.element(&[keys.element(left)?, keys.element(right)?])?.to_bool()),
         }
     })
 }

@@ -1,8 +1,10 @@
 //! Sliding windows.
 
-use super::reduce::{common_shape, reduce_view};
+use super::combine::{Stepper, common_shape};
+use super::reduce::reduce_view;
+use super::sort::Comparator;
 use super::{Combiner, Order, Padding, pad};
-use crate::{Closure, Context, Dims, Result, Tensor, View, ensure, fault};
+use crate::{Closure, Context, Dims, Result, Tensor, View, ensure};
 
 /// How a window slides along one axis.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -50,6 +52,9 @@ pub fn reduce_window(
     window: &[WindowAxis],
     combiner: Combiner,
 ) -> Result<Vec<Tensor>> {
+    if let Some(totals) = running_totals(cx, inputs, inits, window, combiner)? {
+        return Ok(vec![totals]);
+    }
     let padded = inputs.iter().zip(inits).map(|(input, init)| pad(cx, input, init, &paddings(window)));
     let padded = padded.collect::<Result<Vec<_>>>()?;
     let (view, rank) = (windows(common_shape(&padded)?, window)?, window.len());
@@ -58,6 +63,43 @@ pub fn reduce_window(
     let order: Dims = (0..before).chain(rank..2 * rank).chain(before..rank).collect();
     let axes: Dims = (before..before + rank).collect();
     reduce_view(cx, &padded, &view.transpose(&order)?, inits, &axes, combiner, Order::Index)
+}
+
+/// A cumulative sum is written as a window that ends at each element and reaches back past the first. If the padding
+/// changes nothing, each total continues the one before it, and the time is linear.
+fn running_totals(
+    cx: &Context,
+    inputs: &[Tensor],
+    inits: &[Tensor],
+    window: &[WindowAxis],
+    combiner: Combiner,
+) -> Result<Option<Tensor>> {
+    let mut sliding = window.iter().enumerate().filter(|(_, axis)| **axis != WindowAxis::default());
+    let (Some((axis, slides)), None, [input], [init], Combiner::Prim(prim)) =
+        (sliding.next(), sliding.next(), inputs, inits, combiner)
+    else {
+        return Ok(None);
+    };
+    let len = input.shape().get(axis).copied().unwrap_or_default();
+    let padding = Padding { low: len as i64 - 1, ..Padding::default() };
+    let is_neutral = init.get(0).is_ok_and(|init| prim.apply(&[init.clone(), init.clone()]) == Ok(init));
+    if input.is_empty()
+        || input.rank() != window.len()
+        || !is_neutral
+        || *slides != (WindowAxis { size: len, padding, ..WindowAxis::default() })
+    {
+        return Ok(None);
+    }
+    let (view, mut result) = (input.view(), Tensor::build(cx, init.elem(), input.shape(), |_| Ok(()))?);
+    let (mut stepper, line) = (Stepper::new(combiner, inits, inputs), view.select(&[axis])?);
+    for first in view.select(&crate::other_axes(input.rank(), &[axis])?)?.positions() {
+        let mut total = [init.clone()];
+        for position in line.moved_to(first).positions() {
+            stepper.step(cx, &mut total, 0, inputs, position)?;
+            result.set(cx, position, &total[0])?;
+        }
+    }
+    Ok(Some(result))
 }
 
 /// In each window of `operand`, `select` picks an element: it says whether to keep its first argument. That window's
@@ -77,20 +119,22 @@ pub fn select_and_scatter(
     cx.charge(view.len() as u64)?;
 
     let (positions, mut walk) = (positions.lanes::<i64>()?, view.positions());
-    let mut result = init.splat(operand.shape())?;
+    let (mut result, sources) = ([init.splat(operand.shape())?], std::slice::from_ref(source));
+    let (mut stepper, mut keeps) =
+        (Stepper::new(scatter, &result, sources), Comparator::new(select, std::slice::from_ref(operand)));
     for which in 0..source.len() {
         let mut best = None;
         for candidate in walk.by_ref().take(sizes.iter().product()).filter_map(|at| usize::try_from(positions[at]).ok())
         {
             best = match best {
-                Some(best) if select.test(cx, [operand.element(best)?, operand.element(candidate)?])? => Some(best),
+                Some(best) if keeps.test(cx, best, candidate)? => Some(best),
                 _ => Some(candidate),
             };
         }
         if let Some(best) = best {
-            let combined = scatter.apply(cx, vec![result.element(best)?], vec![source.element(which)?])?;
-            result.set(cx, best, combined.first().ok_or_else(|| fault!("expected one result"))?)?;
+            stepper.step(cx, &mut result, best, sources, which)?;
         }
     }
+    let [result] = result;
     Ok(result)
 }

@@ -32,3 +32,20 @@ pub(super) fn f32_to_f16(value: f32) -> u16 {
     let finite = if magnitude < REBIAS + (1 << 23) { subnormal } else { normal };
     (value.to_bits() >> 16 & 0x8000 | if value.is_nan() { 0x7E00 | magnitude >> 13 & 0x3FF } else { finite }) as u16
 }
+
+/// The nearest `bf16`, as an `f32`. A NaN must be one that arithmetic made of such values.
+#[inline]
+pub(crate) fn round_to_bf16(value: f32) -> f32 {
+    let bits = value.to_bits();
+    f32::from_bits(bits.wrapping_add(0x7FFF + (bits >> 16 & 1)) & 0xFFFF_0000)
+}
+
+/// The nearest `f16`, as an `f32`.
+#[inline]
+pub(crate) fn round_to_f16(value: f32) -> f32 {
+    // Next to this power of two, an `f32` has the spacing that an `f16` has next to `value`.
+    let exponent = (value.to_bits() & 0x7F80_0000).clamp(REBIAS + (1 << 23), REBIAS + (31 << 23));
+    let rounder = f32::from_bits(exponent + (13 << 23));
+    let size = value.abs() + rounder - rounder;
+    (if size > 65504.0 { f32::INFINITY } else { size }).copysign(value)
+}

@@ -2,7 +2,7 @@
 //! words and a loop over tiles that the compiler vectorises.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use irpad_numeric::Rounding;
+use irpad_numeric::{FloatFormat, Rounding};
 
 use super::Prim::{self, *};
 use super::{NoWrap, Relation, float, half, vecmath};
@@ -37,7 +37,7 @@ trait Output {
 }
 
 macro_rules! outputs {
-    ($($lane:ty)*) => {$(
+    ($($lane:ty),*) => {$(
         impl Output for $lane {
             type Lane = Self;
             #[inline]
@@ -56,7 +56,7 @@ macro_rules! outputs {
     )*};
 }
 
-outputs!(u8 u16 u32 u64 i8 i16 i32 i64 f32 f64);
+outputs!(u8, u16, u32, u64, i8, i16, i32, i64, f32, f64, [f32; 2], [f64; 2]);
 
 impl Output for bool {
     type Lane = u8;
@@ -68,14 +68,14 @@ impl Output for bool {
 
 #[inline]
 fn from_word<T: Pod>(word: u64) -> T {
-    bytemuck::pod_read_unaligned(&word.to_le_bytes()[..size_of::<T>()])
+    bytemuck::pod_read_unaligned(&u128::from(word).to_le_bytes()[..size_of::<T>()])
 }
 
 #[inline]
 fn to_word<R: Output>(result: R) -> Option<u64> {
     let (lane, defined) = result.split();
     let mut bytes = [0; 8];
-    bytes[..size_of::<R::Lane>()].copy_from_slice(bytemuck::bytes_of(&lane));
+    bytes.get_mut(..size_of::<R::Lane>())?.copy_from_slice(bytemuck::bytes_of(&lane));
     defined.then_some(u64::from_le_bytes(bytes))
 }
 
@@ -96,9 +96,12 @@ fn map<A: Pod, B: Pod, C: Pod, R: Output>(out: &mut [u8], [a, b, c]: [&[u8]; 3],
 
 #[inline]
 fn accumulate<T: Pod>(totals: &mut [u8], tile: &[u8], f: impl Fn(T, T) -> T) {
-    for (total, &lane) in cast_slice_mut::<u8, T>(totals).iter_mut().zip(cast_slice(tile)) {
-        *total = f(*total, lane);
+    let (totals, tile) = (cast_slice_mut::<u8, T>(totals), cast_slice::<u8, T>(tile));
+    let ((groups, rest), (incoming, tail)) = (totals.as_chunks_mut::<16>(), tile.as_chunks::<16>());
+    for (group, incoming) in groups.iter_mut().zip(incoming) {
+        *group = std::array::from_fn(|i| f(group[i], incoming[i]));
     }
+    rest.iter_mut().zip(tail).for_each(|(total, &lane)| *total = f(*total, lane));
 }
 
 /// How many chains an unordered fold keeps. It is part of the result of a long sum, so it is the same everywhere.
@@ -207,6 +210,12 @@ macro_rules! integer_kernels {
                 DivInt(Unsigned) => kernel!(|a, b: $U| a.checked_div(b)),
                 RemInt(Signed) => kernel!(|a, b: $S| (b != 0).then(|| a.wrapping_rem(b))),
                 RemInt(Unsigned) => kernel!(|a, b: $U| a.checked_rem(b)),
+                FloorDiv => kernel!(|a, b: $S| a.checked_div(b).map(|q| q - <$S>::from(a % b != 0 && a ^ b < 0))),
+                CeilDiv(Signed) => kernel!(|a, b: $S| a.checked_div(b).map(|q| q + <$S>::from(a % b != 0 && a ^ b >= 0))),
+                FloorRem => kernel!(|a, b: $S| a.checked_rem(b).map(|r| if r != 0 && r ^ b < 0 { r + b } else { r })),
+                LeadingZeros => kernel!(|a: $U| a.leading_zeros() as $U),
+                CountOnes => kernel!(|a: $U| a.count_ones() as $U),
+                PoisonIf => kernel!(|condition: u8, a, _same: $U| (condition == 0).then_some(a)),
                 DivTotal(Signed) => kernel!(|a, b: $S| if b == 0 { -1 } else { a.wrapping_div(b) }),
                 DivTotal(Unsigned) => kernel!(|a, b: $U| a.checked_div(b).unwrap_or(<$U>::MAX)),
                 RemTotal(Signed) => kernel!(|a, b: $S| if b == 0 { a } else { a.wrapping_rem(b) }),
@@ -243,6 +252,7 @@ macro_rules! integer_kernels {
 macro_rules! casts_from {
     ($from:ty, $to:expr) => {
         match $to {
+            Elem::BOOL => kernel!(|a: $from| a as u8 & 1),
             Elem::I8 => kernel!(|a: $from| a as u8),
             Elem::I16 => kernel!(|a: $from| a as u16),
             Elem::I32 => kernel!(|a: $from| a as u32),
@@ -333,6 +343,12 @@ macro_rules! float_kernels {
                 Compare(Relation::GE, _) => kernel!(|a, b: $F| a >= b),
                 Compare(r, _) if r == Relation::LT.or_unordered() => kernel!(|a, b: $F| !a.ge(&b)),
                 Compare(r, _) if r == Relation::GT.or_unordered() => kernel!(|a, b: $F| !a.le(&b)),
+                Compare(r, _) if r == Relation::LE.or_unordered() => kernel!(|a, b: $F| !a.gt(&b)),
+                Compare(r, _) if r == Relation::GE.or_unordered() => kernel!(|a, b: $F| !a.lt(&b)),
+                Compare(Relation::ORDERED_NE, _) => kernel!(|a, b: $F| a.lt(&b) | a.gt(&b)),
+                Compare(Relation::UNORDERED, _) => kernel!(|a, b: $F| a.is_nan() | b.is_nan()),
+                MakeComplex => kernel!(|a, b: $F| [a, b]),
+                Convert(_, Elem::Complex(FloatFormat::F64)) => kernel!(|a: $F| [f64::from(a), 0.0]),
                 CompareTotal(Relation::LT) => kernel!(|a, b: $S| total_order(a) < total_order(b)),
                 CompareTotal(Relation::GT) => kernel!(|a, b: $S| total_order(a) > total_order(b)),
                 Convert(_, Elem::F32) | ConvertSaturating(_, Elem::F32) => kernel!(|a: $F| a as f32),
@@ -356,12 +372,35 @@ float_kernels! {
     float64: f64, u64, i64;
 }
 
+macro_rules! complex_kernels {
+    ($($name:ident: $F:ty;)*) => {$(
+        fn $name(prim: Prim) -> Option<Kernel> {
+            Some(match prim {
+                Add => kernel!(|a, b: [$F; 2]| [a[0] + b[0], a[1] + b[1]]),
+                Sub => kernel!(|a, b: [$F; 2]| [a[0] - b[0], a[1] - b[1]]),
+                Mul => kernel!(|a, b: [$F; 2]| [a[0] * b[0] - a[1] * b[1], a[0] * b[1] + a[1] * b[0]]),
+                Real => kernel!(|a: [$F; 2]| a[0]),
+                Imag => kernel!(|a: [$F; 2]| a[1]),
+                Convert(_, Elem::F32) => kernel!(|a: [$F; 2]| a[0] as f32),
+                Convert(_, Elem::Complex(FloatFormat::F32)) => kernel!(|a: [$F; 2]| [a[0] as f32, a[1] as f32]),
+                Convert(_, Elem::Complex(FloatFormat::F64)) => kernel!(|a: [$F; 2]| [a[0] as f64, a[1] as f64]),
+                _ => return None,
+            })
+        }
+    )*};
+}
+
+complex_kernels! {
+    complex32: f32;
+    complex64: f64;
+}
+
 /// The kernel of a well-typed primitive whose last operand has type `elem`.
 pub(super) fn find(prim: Prim, elem: Elem) -> Option<Kernel> {
     Some(match (prim, elem) {
         // The halves of a narrow complex number are not next to each other in its bytes.
         (Bitcast(Elem::Complex(_)), _) | (Bitcast(_), Elem::Complex(_)) => return None,
-        (Select | Bitcast(_), _) if elem.is_word() => {
+        (Select | PoisonIf | Bitcast(_), _) if elem.is_word() => {
             return [int8, int16, int32, int64][elem.bytes().ilog2() as usize](prim);
         }
         (Convert(_, Elem::F32) | ConvertSaturating(_, Elem::F32), Elem::F16) => kernel!(|a: u16| half::f16_to_f32(a)),
@@ -377,6 +416,8 @@ pub(super) fn find(prim: Prim, elem: Elem) -> Option<Kernel> {
         (_, Elem::I64) => return int64(prim),
         (_, Elem::F32) => return float32(prim).or_else(|| vecmath::find(prim)),
         (_, Elem::F64) => return float64(prim),
+        (_, Elem::Complex(FloatFormat::F32)) => return complex32(prim),
+        (_, Elem::Complex(FloatFormat::F64)) => return complex64(prim),
         _ => return None,
     })
 }

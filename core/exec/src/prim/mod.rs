@@ -6,7 +6,7 @@
 pub(crate) mod chain;
 mod complex;
 mod float;
-mod half;
+pub(crate) mod half;
 mod int;
 mod lanes;
 mod op;

@@ -40,11 +40,13 @@ impl Method {
         if let Some(kernel) = lanes::find(prim, elem) {
             return Some(Self::Lanes(kernel));
         }
-        let rounds_twice = matches!(prim, Prim::Fma | Prim::Convert(..) | Prim::ConvertSaturating(..));
+        // A function of the wide values would have the wrong type for these, or round twice.
+        let stays_narrow =
+            matches!(prim, Prim::Fma | Prim::MakeComplex | Prim::Convert(..) | Prim::ConvertSaturating(..));
         let tile = |prim, elem| lanes::find(prim, elem).map(|kernel| kernel.tile);
         match elem {
             Elem::F32 | Elem::F64 => float::function(prim).map(Self::Function),
-            Elem::F16 | Elem::BF16 if !rounds_twice => Some(Self::Widened {
+            Elem::F16 | Elem::BF16 if !stays_narrow => Some(Self::Widened {
                 widen: tile(Prim::Convert(Sign::Signed, Elem::F32), elem)?,
                 tile: tile(prim, Elem::F32)?,
                 narrow: tile(Prim::Convert(Sign::Signed, elem), Elem::F32)?,
@@ -63,11 +65,20 @@ impl Op {
         Ok(Self { prim, inputs: inputs.into(), output, method: Method::choose(prim, last).unwrap_or(Method::General) })
     }
 
-    pub fn word_fn(&self) -> WordFn {
-        match self.method {
-            Method::Lanes(kernel) => kernel.word,
-            _ => |_, _, _| None,
+    /// The primitive as a plain function of words, if it has one.
+    pub fn word_fn(&self) -> Option<WordFn> {
+        if let Method::Lanes(kernel) = self.method { Some(kernel.word) } else { None }
+    }
+
+    /// Computes one element from operands that are words. `None` if it is not a defined word.
+    #[inline]
+    pub fn word(&self, words: [u64; 3]) -> Option<u64> {
+        if let Method::Lanes(kernel) = self.method {
+            return (kernel.word)(words[0], words[1], words[2]);
         }
+        let operand = |at: usize| &bytemuck::bytes_of(&words[at])[..self.inputs[at].bytes()];
+        let (mut bits, operands) = (0u64, std::array::from_fn(|at| operand(at.min(self.inputs.len() - 1))));
+        self.tile(bytemuck::bytes_of_mut(&mut bits).get_mut(..self.output.bytes())?, operands).then_some(bits)
     }
 
     /// The steps that computing `count` elements takes.
@@ -201,8 +212,14 @@ impl Op {
         if !used.iter().all(Tensor::is_defined) {
             return poison();
         }
-        if let Some(word) = self.word(operands) {
-            return Ok(word);
+        let mut words = [0; 3];
+        if words
+            .iter_mut()
+            .zip(operands)
+            .all(|(word, operand)| operand.defined_word(0).map(|bits| *word = bits).is_some())
+            && let Some(bits) = self.word(words)
+        {
+            return Ok(Tensor(Repr::Word(Word { bits, elem: self.output, state: State::Defined })));
         }
         let scalars = operands.iter().map(|operand| operand.get(0)).collect::<Result<SmallVec<[Scalar; 3]>>>()?;
         match self.prim.apply(&scalars) {
@@ -218,16 +235,5 @@ impl Op {
             }
             Err(Undefined::Type) => Err(fault!("the primitive {:?} does not take {operands:?}", self.prim)),
         }
-    }
-
-    /// Computes one element as a tile, so that it has the bits that it would have in a tensor.
-    fn word(&self, operands: &[Tensor]) -> Option<Tensor> {
-        if matches!(self.method, Method::General) {
-            return None;
-        }
-        let mut bits = 0u64;
-        let operands = std::array::from_fn(|i| operands[i.min(operands.len() - 1)].bytes());
-        self.tile(&mut bytemuck::bytes_of_mut(&mut bits)[..self.output.bytes()], operands)
-            .then_some(Tensor(Repr::Word(Word { bits, elem: self.output, state: State::Defined })))
     }
 }

@@ -1,11 +1,13 @@
 //! What a register can hold.
 
+mod cells;
 mod memory;
 mod tensor;
 mod transfer;
 
 use std::rc::Rc;
 
+pub(crate) use cells::Cells;
 pub use memory::{Memory, Owner, Pointer};
 pub(crate) use tensor::{Repr, Word};
 pub use tensor::{State, Tensor};

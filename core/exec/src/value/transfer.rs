@@ -131,7 +131,10 @@ impl Tensor {
     /// In any other it does nothing, and returns `None`.
     #[inline(always)]
     pub(crate) fn set_word(&mut self, position: usize, bits: u64) -> Option<()> {
-        let Repr::Array(array) = &mut self.0 else { return None };
+        let array = match &mut self.0 {
+            Repr::Array(array) => array,
+            Repr::Word(word) => return (position == 0).then(|| (word.bits, word.state) = (bits, State::Defined)),
+        };
         let array = Rc::get_mut(array).filter(|array| position < array.len)?;
         let bytes = array.data.get_mut()?;
         match &mut array.form {

@@ -127,3 +127,19 @@ fn fft_is_the_fourier_sum_and_inverts() {
         }
     }
 }
+
+#[test]
+fn half_precision_products_round_at_every_magnitude() {
+    let mut draw = Draw::new(5);
+    let dims = DotDims { lhs_contracting: [1][..].into(), rhs_contracting: [1][..].into(), ..DotDims::default() };
+    for elem in [Elem::F16, Elem::BF16] {
+        let [lhs, rhs] = [(); 2].map(|()| {
+            let bits: Vec<_> = (0..120).map(|_| draw.random.next_u64() as u16).collect();
+            elementwise(&draw.cx, Prim::Bitcast(elem), &[&Tensor::from_lanes(&[60, 2], &bits).unwrap()]).unwrap()
+        });
+        for (i, actual) in indices(&[60, 60]).iter().zip(scalars(&dot_general(&draw.cx, &lhs, &rhs, &dims).unwrap())) {
+            let expected = sum_of_products(elem, (0..2).map(|k| [at(&lhs, [i[0], k]), at(&rhs, [i[1], k])]));
+            assert!(actual == expected || [&actual, &expected].iter().all(|sum| sum.as_float().unwrap().is_nan()));
+        }
+    }
+}

@@ -17,7 +17,7 @@ struct Draw {
     cx: Context,
 }
 
-const ELEMS: [Elem; 13] = [
+const ELEMS: [Elem; 14] = [
     Elem::F32,
     Elem::F64,
     Elem::F16,
@@ -31,6 +31,7 @@ const ELEMS: [Elem; 13] = [
     Elem::Int(100),
     Elem::Float(FloatFormat::F8E4M3FN),
     Elem::Complex(FloatFormat::F32),
+    Elem::Complex(FloatFormat::F64),
 ];
 
 impl Draw {

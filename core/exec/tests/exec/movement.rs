@@ -25,12 +25,12 @@ fn views_transpose_and_reverse() {
 fn pad_places_each_element() {
     let mut draw = Draw::new(2);
     for _ in 0..200 {
-        let (elem, shape) = (draw.elem(), draw.shape(2, &[0, 1, 4]));
+        let (elem, shape) = (draw.elem(), draw.shape(2, &[0, 1, 4, 18]));
         let (input, value) = (draw.tensor(elem, &shape), draw.tensor(elem, &[]));
         let padding = [(); 2].map(|()| Padding {
             low: draw.signed(-2, 3),
             high: draw.signed(-2, 3),
-            interior: draw.signed(0, 2),
+            interior: draw.pick(&[0, 0, 2]),
         });
         let extents = [0, 1].map(|at| {
             let (Padding { low, high, interior }, extent) = (padding[at], shape[at] as i64);
@@ -73,7 +73,7 @@ fn gather_clamps_and_scatter_drops() {
     let mut draw = Draw::new(3);
     for _ in 0..100 {
         // For each of 2 batches, 3 windows of `len` rows and `width` columns.
-        let (elem, len, width) = (draw.elem(), draw.range(1, 3), draw.pick(&[1, 5]));
+        let (elem, len, width) = (draw.elem(), draw.range(1, 3), draw.pick(&[1, 5, 20]));
         let operand = draw.tensor(elem, &[2, 4, width]);
         let starts: Vec<_> = (0..6).map(|_| draw.signed(-2, 5)).collect();
         let rows = Tensor::from_lanes(&[3, 2], &starts).unwrap();

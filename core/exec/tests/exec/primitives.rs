@@ -19,6 +19,8 @@ fn prims() -> Vec<Prim> {
         [Rounding::NearestEven, Rounding::NearestAway, Rounding::TowardZero, Rounding::Upward, Rounding::Downward]
             .map(Round),
     );
+    all.extend([LeadingZeros, CountOnes, PoisonIf, MakeComplex, Real, Imag]);
+    all.extend([Relation::ORDERED_NE, Relation::UNORDERED].map(|relation| Compare(relation, Sign::Signed)));
     let relations = [Relation::EQ, Relation::NE, Relation::LT, Relation::LE, Relation::GT, Relation::GE];
     all.extend(relations.map(CompareTotal));
     for sign in [Sign::Signed, Sign::Unsigned] {
@@ -70,7 +72,8 @@ fn same(a: &Scalar, b: &Scalar) -> bool {
 fn tiles_and_words_agree_with_scalars() {
     let mut draw = Draw::new(1);
     for (prim, elem) in prims().into_iter().flat_map(|prim| ELEMS.map(|elem| (prim, elem))) {
-        let signatures = [vec![elem], vec![elem; 2], vec![elem; 3], vec![Elem::BOOL, elem, elem]];
+        let signatures =
+            [vec![elem], vec![elem; 2], vec![elem; 3], vec![Elem::BOOL, elem], vec![Elem::BOOL, elem, elem]];
         let Some(types) = signatures.iter().find(|types| prim.result_type(types).is_some()) else { continue };
         let (mut rows, mut expected) = (Vec::new(), Vec::new());
         for _ in 0..70 {

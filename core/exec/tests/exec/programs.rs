@@ -135,3 +135,33 @@ fn memory_is_checked() -> Result<()> {
     assert!(load([1, 1]).unwrap_err().message.contains("after it was freed"));
     Ok(())
 }
+
+#[test]
+fn a_long_loop_sees_aliases_and_faults() -> Result<()> {
+    for elem in [Elem::I8, Elem::I16, Elem::I32, Elem::I64] {
+        // `tail[i] = whole[i] + 1`, where `tail` starts at `whole[1]`.
+        let fill = |skipped: i64, trips: i64| {
+            let (cx, mut b) = (Context::default(), Builder::new());
+            let whole = Memory::new(Tensor::blank(elem, State::Unwritten).splat(&[1000])?, Owner::Heap);
+            whole.store(&cx, &[0], &Tensor::blank(elem, State::Defined))?;
+            let tail = b.constant(whole.with_view(whole.view().block(&[1], &[999])?));
+            let (source, one, range) = (b.constant(whole.clone()), b.int(elem, 1), [0, trips, 1].map(|n| b.index(n)));
+            let (each, skipped) = (b.begin_loop(range, Sign::Signed)?, b.index(skipped));
+            let (element, next) = (b.load(source, &[each.counter])?, b.label());
+            let sum = b.prim(Prim::Add, &[element, one])?;
+            let skips = b.prim(Prim::Compare(Relation::EQ, Sign::Signed), &[each.counter, skipped])?;
+            b.jump_if(skips, true, next);
+            b.store(tail, &[each.counter], sum);
+            b.place(next);
+            b.end_loop(each)?;
+            b.ret(&[]);
+            run(&cx, b, &[]).and_then(|_| whole.read(&cx))
+        };
+        let filled = fill(-1, 999)?;
+        assert!(filled.is_defined());
+        assert_elements(&filled, &[1000], |i| Scalar::from_i64(elem, i[0] as i64));
+        assert!(fill(700, 999).unwrap_err().message.contains("[701] is read before it is written"));
+        assert!(fill(-1, 1000).unwrap_err().message.contains("out of bounds"));
+    }
+    Ok(())
+}

@@ -91,3 +91,20 @@ fn select_and_scatter_adds_at_each_maximum() {
     );
     assert_eq!(result.unwrap().to_string(), "[1, 110, 1000, 0] : 4xi32");
 }
+
+#[test]
+fn a_cumulative_sum_takes_linear_time() {
+    let mut draw = Draw::new(4);
+    let (len, input) = (3000, [draw.tensor(Elem::F32, &[3000, 2])]);
+    let back = WindowAxis { size: len, padding: Padding { low: 2999, ..Padding::default() }, ..WindowAxis::default() };
+    let sums =
+        reduce_window(&draw.cx, &input, &[0f32.into()], &[back, WindowAxis::default()], Combiner::Prim(Prim::Add));
+    let mut totals = [0.0; 2];
+    for (at, (x, &sum)) in
+        input[0].lanes::<f32>().unwrap().iter().zip(sums.unwrap()[0].lanes::<f32>().unwrap()).enumerate()
+    {
+        totals[at % 2] += x;
+        assert_eq!(sum, totals[at % 2]);
+    }
+    assert!(draw.cx.steps_taken() < 20 * len as u64);
+}
