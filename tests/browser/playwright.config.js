@@ -7,7 +7,7 @@ export default defineConfig({
   forbidOnly: true,
   reporter: "list",
   timeout: 90_000,
-  expect: { timeout: 20_000 },
+  expect: { timeout: process.env.CI ? 30_000 : 15_000 },
   use: {
     launchOptions: { executablePath: process.env.CHROMIUM || undefined },
     viewport: { width: 1440, height: 900 },
