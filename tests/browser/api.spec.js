@@ -13,13 +13,16 @@ test("the engine works in a browser", async ({ pad }) => {
   const outcome = await pad.root.evaluate(async (source) => {
     const { opt, run } = await (await import("./irpad.js")).createEngine();
     const { data } = run(source, { inputs: [Int32Array.of(1, 2, 3, 4)] }).results[0];
-    return [opt(source, { flags: "--canonicalize" }).text, [...data]];
+    return [opt(source, { flags: "--canonicalize" }).text.trim(), [...data]];
   }, DOUBLE);
-  expect(outcome).toEqual([irpad(["opt", "--canonicalize"], DOUBLE), [2, 4, 6, 8]]);
+  expect(outcome).toEqual([irpad(["opt", "--canonicalize"], DOUBLE).trim(), [2, 4, 6, 8]]);
 });
 
 test("a model keeps its inputs and fills the caller's array", async () => {
-  const model = (await engine()).load(DOUBLE.replaceAll("4x", "?x"));
+  const model = (await engine()).load(`func.func @main(%x: tensor<?xi32>) -> tensor<?xi32> {
+    %twice = arith.addi %x, %x : tensor<?xi32>
+    return %twice : tensor<?xi32>
+  }`);
   const into = new Int32Array(2);
   model.setInput(0, { data: Int32Array.of(5, -7), shape: [2] });
   for (let runs = 0; runs < 2; runs++) {

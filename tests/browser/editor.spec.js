@@ -16,6 +16,7 @@ test("hover gives a value's type and contents, and an op's description", async (
   await pad.tensors.getByLabel("Input for arg0").selectOption("iota");
   await word(pad.input, "%twice").first().hover();
   await expect(page.locator(".hover")).toContainText(/%twice : tensor<4xi32>.*0, 2, 4, 6/);
+  await pad.flags.hover();
   await word(pad.input, "arith.constant").hover();
   await expect(page.locator(".hover")).toHaveText(/^[A-Z]\w* /);
 });
