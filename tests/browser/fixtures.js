@@ -13,7 +13,11 @@ const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; object
 
 /** Runs the native command and returns what it prints. */
 export const irpad = (words, input) =>
-  execFileSync(process.env.IRPAD ?? join(ROOT, "target/debug/irpad"), words, { input, encoding: "utf8", stdio: "pipe" });
+  execFileSync(process.env.IRPAD ?? join(ROOT, "target/debug/irpad"), words, {
+    input,
+    encoding: "utf8",
+    stdio: "pipe",
+  });
 
 /** The path of a tool that ./x does not install. Without it the test is skipped, except in CI. */
 export function tool(name) {

@@ -105,8 +105,8 @@ const styleLinks = (folder, files) =>
   `<link rel="icon" href="${folder}${find(files, /\.svg$/)}">
     <link rel="stylesheet" href="${folder}${find(files, /\.css$/)}">`;
 const index = join(staging, "index.html");
-const head = `${styleLinks("", styles)}\n    <script type="module" src="${release.id}"></script>`;
-await writeFile(index, (await readFile(index, "utf8")).replace(/<!--.*?-->\s*<meta name="bundle"\s*\/?>/, head));
+const head = `\n    ${styleLinks("", styles)}\n    <script type="module" src="${release.id}"></script>\n  `;
+await writeFile(index, (await readFile(index, "utf8")).replace(/(?<=<\/title>)[^]*(?=<\/head>)/, head));
 
 // The folder is the npm package too.
 const { name, version, description, license } = JSON.parse(await readFile("package.json", "utf8"));

@@ -11,8 +11,13 @@ const foldNewConstants = EditorState.transactionExtender.of(({ changes }) => {
   /** @type {import("@codemirror/state").StateEffect<unknown>[]} */
   const effects = [];
   changes.iterChanges((_from, _to, start, _end, inserted) => {
-    for (const { 0: digits, index } of inserted.toString().matchAll(DIGITS)) {
-      if (digits.length > HUGE) effects.push(foldEffect.of({ from: start + index, to: start + index + digits.length }));
+    let offset = start;
+    for (const line of inserted.iterLines()) {
+      for (const { 0: digits, index } of line.length > HUGE ? line.matchAll(DIGITS) : []) {
+        const from = offset + index;
+        if (digits.length > HUGE) effects.push(foldEffect.of({ from, to: from + digits.length }));
+      }
+      offset += line.length + 1;
     }
   });
   return effects.length > 0 ? { effects } : null;

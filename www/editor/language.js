@@ -1,46 +1,44 @@
-// Colours for MLIR. This looks at one token at a time; understanding the text is the engine's job.
+// Colours for MLIR. No token spans lines, so only the lines in view are looked at; understanding the text is the
+// engine's job.
 
-import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
-import { tags } from "@lezer/highlight";
+import { EditorState } from "@codemirror/state";
+import { Decoration, MatchDecorator, ViewPlugin } from "@codemirror/view";
 
 const SCALAR = /(?:[su]?i\d+|b?f\d+(?:E\d\w*)?|tf32|index|none)(?![\w.])/.source;
 
-/** @type {[RegExp, string | null][]} */
+/** @type {[RegExp, string | null][]} The first that matches wins. */
 const TOKENS = [
-  [/^\/\/.*/, "comment"],
-  [/^"[a-z_]\w*\.[\w.]+"(?=\()/, "keyword"],
-  [/^"(?:[^"\\]+|\\.)*"?/, "string"],
-  [/^%[\w$.-]+(?:#\d+)?/, "variableName"],
-  [/^(?:@(?:[\w$.-]+|"[^"]*")|\^[\w$.-]+)/, "labelName"],
-  [/^#[\w$.]+/, "meta"],
-  [new RegExp(`^(?:(?:\\d+|\\?|\\*|\\[\\d+\\])x)*${SCALAR}`), "typeName"],
-  [/^(?:![\w$.]+|(?:tensor|memref|vector|complex|tuple)(?=<))/, "typeName"],
-  [/^(?:-?(?:0x[\da-fA-F]+|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)|(?:true|false)\b)/, "number"],
-  [/^[A-Za-z_][\w$.]*(?= = )/, null],
-  [/^(?:[A-Za-z_][\w$]*\.[\w$.]+|(?:module|return|call|else)\b)/, "keyword"],
-  [/^[A-Za-z_][\w$]*/, null],
+  [/\/\/.*/, "comment"],
+  [/"[a-z_]\w*\.[\w.]+"(?=\()/, "op"],
+  [/"(?:[^"\\]+|\\.)*"?/, "string"],
+  [/%[\w$.-]+(?:#\d+)?/, "value"],
+  [/@(?:[\w$.-]+|"[^"]*")|\^[\w$.-]+/, "symbol"],
+  [/#[\w$.]+/, "attribute"],
+  [new RegExp(`(?:(?:\\d+|\\?|\\*|\\[\\d+\\])x)*${SCALAR}`), "type"],
+  [/![\w$.]+|(?:tensor|memref|vector|complex|tuple)(?=<)/, "type"],
+  [/-?(?:0x[\da-fA-F]+|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)|(?:true|false)\b/, "number"],
+  [/[A-Za-z_][\w$.]*(?= = )/, null],
+  [/[A-Za-z_][\w$]*\.[\w$.]+|(?:module|return|call|else)\b/, "op"],
+  [/[A-Za-z_][\w$]*/, null],
 ];
 
-const language = StreamLanguage.define({
-  name: "mlir",
-  token(stream) {
-    if (stream.eatSpace()) return null;
-    const token = TOKENS.find(([pattern]) => stream.match(pattern));
-    if (!token) stream.next();
-    return token ? token[1] : null;
-  },
-  languageData: { commentTokens: { line: "//" }, closeBrackets: { brackets: ["(", "[", "{", '"'] } },
+const MARKS = TOKENS.map(([, kind]) => (kind ? Decoration.mark({ class: `mlir-${kind}` }) : null));
+
+const matcher = new MatchDecorator({
+  regexp: new RegExp(TOKENS.map(([pattern]) => `(${pattern.source})`).join("|"), "g"),
+  decoration: ([, ...groups]) => MARKS[groups.findIndex((group) => group !== undefined)],
 });
 
-const classes = HighlightStyle.define([
-  { tag: tags.comment, class: "mlir-comment" },
-  { tag: tags.keyword, class: "mlir-op" },
-  { tag: tags.string, class: "mlir-string" },
-  { tag: tags.variableName, class: "mlir-value" },
-  { tag: tags.labelName, class: "mlir-symbol" },
-  { tag: tags.meta, class: "mlir-attribute" },
-  { tag: tags.typeName, class: "mlir-type" },
-  { tag: tags.number, class: "mlir-number" },
-]);
+const colours = ViewPlugin.define(
+  (view) => ({
+    marks: matcher.createDeco(view),
+    update({ docChanged, viewportChanged }) {
+      if (docChanged || viewportChanged) this.marks = matcher.createDeco(view);
+    },
+  }),
+  { decorations: (plugin) => plugin.marks },
+);
 
-export const mlir = [language, syntaxHighlighting(classes)];
+const data = { commentTokens: { line: "//" }, closeBrackets: { brackets: ["(", "[", "{", '"'] } };
+
+export const mlir = [colours, EditorState.languageData.of(() => [data])];

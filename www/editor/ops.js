@@ -17,7 +17,7 @@ const REACH = 50_000;
 export function completeNames() {
   /** @type {import("@codemirror/autocomplete").CompletionSource} */
   const source = (context) => {
-    if (context.tokenBefore(["comment", "string"])) return null;
+    if (context.matchBefore(/\/\/.*/)) return null;
     const value = context.matchBefore(/%[\w$.-]*/);
     if (value) {
       const names = context.state.sliceDoc(Math.max(0, value.from - REACH), value.from).match(/%[\w$.-]+/g);
