@@ -106,7 +106,7 @@ fn count_differences(cx: &Context, actual: &Value, expected: &Value) -> Result<T
         actual.shape(),
         expected.shape()
     );
-    cx.charge(16 * actual.len() as u64)?;
+    cx.charge_each(actual.len(), 16)?;
     let near = |a: &Float, b: &Float| (a.to_f64() - b.to_f64()).abs() <= 1e-6 * b.to_f64().abs();
     let mut differences = 0i64;
     for position in 0..actual.len() {

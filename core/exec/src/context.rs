@@ -94,6 +94,11 @@ impl Context {
         Ok(())
     }
 
+    /// Pays `steps` for each of `count` items.
+    pub fn charge_each(&self, count: usize, steps: u64) -> Result<()> {
+        self.charge(steps.saturating_mul(count as u64))
+    }
+
     #[cold]
     fn out_of_steps(&self) -> crate::Fault {
         fault!(Limit, "the run needs more than its limit of {} steps", self.limits.steps)
@@ -113,7 +118,7 @@ impl Context {
     /// Storage with arbitrary contents. Pays for writing it once.
     pub(crate) fn allocate(&self, count: usize, size: usize) -> Result<Storage> {
         let bytes = self.reserve(count, size)?;
-        self.charge(4 + bytes as u64 / (4 * ELEMENTS_PER_STEP))?;
+        self.charge(16 + bytes as u64 / (4 * ELEMENTS_PER_STEP))?;
         let buffer = self.heap.take(bytes).ok_or_else(|| fault!(Limit, "there is no memory left for {bytes} bytes"))?;
         Ok(Storage { buffer, heap: Some(self.heap.clone()) })
     }

@@ -10,7 +10,7 @@ use crate::{Context, Indices, Result, Value, Values, ensure, fault};
 /// How many machines may run inside one another, through natives that call closures. Each uses the real stack.
 const MAX_NESTING: u32 = 48;
 /// The steps that a statement takes when it has no fast form.
-const STATEMENT_COST: u64 = 4;
+const STATEMENT_COST: u64 = 12;
 
 struct Activation<'a> {
     function: &'a Function,

@@ -150,7 +150,7 @@ impl<'a> Stepper<'a> {
                 .all(|(word, tensor)| tensor.defined_word(at).map(|bits| *word = bits).is_some())
         };
         if let OnWords::Replace = self.on_words {
-            return Ok(read(old, sources, from));
+            return cx.charge(2).map(|()| read(old, sources, from));
         }
         if !(read(old, totals, to) && read(new, sources, from)) {
             return Ok(false);

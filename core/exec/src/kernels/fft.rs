@@ -36,7 +36,7 @@ pub fn fft(cx: &Context, operand: &Tensor, kind: Fft, lengths: &[usize]) -> Resu
 
     let inverse = matches!(kind, Fft::Inverse | Fft::RealInverse);
     if kind == Fft::RealForward {
-        data = transform_axis(cx, &data, last, false, len)?;
+        data = transform_axis(cx, &data, last, false, usize::MAX)?;
         let sizes: Dims = data.shape()[..last].iter().copied().chain([terms]).collect();
         data = data.read(cx, &data.view().block(&Indices::from_elem(0, last + 1), &sizes)?)?;
     }
@@ -61,7 +61,7 @@ fn transform_axis(cx: &Context, data: &Tensor, axis: usize, inverse: bool, given
         return Ok(data.clone());
     }
     cx.reserve(len, 256)?;
-    cx.charge(data.len() as u64 * 8 * u64::from(len.ilog2() + 1))?;
+    cx.charge_each(data.len(), 8 * u64::from(len.ilog2() + 1))?;
     let (data, plan, stride) = (data.dense(cx)?, Plan::new(len), view.strides()[axis] as usize);
     // The inverse is the forward transform between two conjugations.
     let (sign, divisor) = if inverse { (-1.0, len as f64) } else { (1.0, 1.0) };

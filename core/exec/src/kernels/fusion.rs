@@ -82,6 +82,7 @@ impl Fusion {
     }
 
     pub fn run(&self, cx: &Context, inputs: &mut [Value]) -> Result<Tensor> {
+        cx.charge(24 * self.nodes.len() as u64)?;
         let mut operands = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let operand = match &node.operation {
@@ -225,6 +226,7 @@ fn store_tiles(cx: &Context, op: &Op, tiles: &mut Tiles) -> Result<Option<Tensor
 
 /// One primitive on sources that broadcast to `shape`, whatever the states of their elements.
 pub(super) fn apply(cx: &Context, op: &Op, sources: &[&Source], shape: &[usize]) -> Result<Tensor> {
+    cx.charge(48)?;
     if sources.iter().all(|source| source.tensor.is_defined()) || shape.contains(&0) {
         let mut tiles = Tiles::new(cx, shape);
         let args = sources.iter().map(|source| tiles.source(source)).collect::<Result<SmallVec<[_; 3]>>>()?;

@@ -66,7 +66,7 @@ impl<'a> Starts<'a> {
 
     /// Calls `visit` with the start of each window in the operand.
     fn for_each(&self, cx: &Context, mut visit: impl FnMut(&[i64]) -> Result<()>) -> Result<()> {
-        cx.charge((crate::element_count(&self.shape)? as u64).saturating_mul(2 + self.rank as u64))?;
+        cx.charge_each(crate::element_count(&self.shape)?, 2 + self.rank as u64)?;
         let (dims, mut start, mut components) = (self.dims, Indices::from_elem(0, self.rank), self.components.iter());
         for_each_index(&self.shape, |which| {
             dims.index_map.iter().zip(&mut components).for_each(|(&axis, &component)| start[axis] = component);

@@ -131,9 +131,8 @@ pub(super) fn reduce_tiles(
     let (len, run, size) = (shape.iter().product::<usize>(), targets.run_len(), op.output.bytes());
     let in_order = op.order_matters() && (order == Order::Index || run <= SHORT_RUN);
     let one_by_one = targets.step() == 0 && (in_order || !op.has_reducer());
-    cx.charge(
-        (len / run) as u64 + if one_by_one { (1 + op.cost(1)).saturating_mul(len as u64) } else { op.cost(len) },
-    )?;
+    cx.charge((len / run) as u64)?;
+    if one_by_one { cx.charge_each(len, 1 + op.cost(1)) } else { cx.charge(op.cost(len)) }?;
     tiles.prepare(len)?;
     let mut scratch = BufferMut::zeroed(if op.has_reducer() { 0 } else { cx.reserve(run.min(TILE), size)? });
 

@@ -75,7 +75,7 @@ fn sort_positions(cx: &Context, inputs: &[Tensor], axis: usize, before: Before) 
         return Ok(inputs.to_vec());
     }
     cx.reserve(rows.len(), 16)?;
-    cx.charge(rows.len() as u64 * 2 * u64::from(len.ilog2() + 1))?;
+    cx.charge_each(rows.len(), 2 * u64::from(len.ilog2() + 1))?;
     let (mut positions, mut scratch): (Vec<_>, _) = (rows.positions().collect(), vec![0; len]);
     positions.chunks_exact_mut(len).try_for_each(|row| merge_sort(row, &mut scratch, before))?;
     let arrange = |input: &Tensor| {

@@ -149,7 +149,7 @@ impl<'a> Tiles<'a> {
         let mut readers: SmallVec<[u8; 64]> = SmallVec::from_elem(0, self.streams.len());
         for stream in &self.streams {
             if let Kind::Step(op, args) = stream.kind {
-                self.cx.charge(1 + op.cost(count))?;
+                self.cx.charge(op.cost(count).max(1))?;
                 args[..op.inputs.len()].iter().for_each(|&arg| readers[arg] = readers[arg].saturating_add(1));
             }
         }

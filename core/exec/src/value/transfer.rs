@@ -171,7 +171,7 @@ impl Tensor {
             return self.element(0)?.splat(shape);
         }
         cx.reserve(window.len(), 8)?;
-        cx.charge(offsets.len() as u64 * Runs::new([window]).remaining() as u64)?;
+        cx.charge_each(offsets.len(), Runs::new([window]).remaining() as u64)?;
         if self.is_defined() {
             return Self::overwrite(cx, self.elem(), shape, |bytes| {
                 copy::pick(self.elem().bytes(), bytes, self.bytes(), offsets, window);

@@ -3,6 +3,7 @@
 mod contractions;
 mod files;
 mod movement;
+mod nonsense;
 mod primitives;
 mod programs;
 mod reductions;
