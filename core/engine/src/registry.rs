@@ -13,6 +13,7 @@ pub static DIALECTS: &[&Dialect] = &[
     &irpad_base::index::DIALECT,
     &irpad_base::math::DIALECT,
     &irpad_base::ub::DIALECT,
+    &irpad_quant::DIALECT,
 ];
 
 #[rustfmt::skip]
