@@ -156,6 +156,7 @@ pub fn fold_select(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
         Some(flag) => Some(if flag.is_zero() { when_false } else { when_true }),
         None if is_poison(known[1]) => Some(when_false),
         None if is_poison(known[2]) => Some(when_true),
+        None if known[1..] == [Some(Attr::TRUE), Some(Attr::FALSE)] => Some(condition),
         None => of_equality(),
     };
     chosen.map(Fold::from).or_else(|| fold::prim(rw, Prim::Select, known, op.ty(rw)).map(Fold::from))

@@ -58,7 +58,9 @@ pub fn combine_offsets(op: Op, rw: &mut Rewriter) -> Option<()> {
         _ => first.overflowing_add(&second, signed),
     };
     let negates_value = inner.negates_value != negates;
-    let promises = kept_promises(op, inner_op, rw, |signed| combine(signed).1);
+    // In these forms, constants that wrap as unsigned mean that the ops gave poison already.
+    let was_poison = negates_value == (first_is_negative != second_is_negative);
+    let promises = kept_promises(op, inner_op, rw, |signed| combine(signed).1 && (signed || !was_poison));
     let total = constant(rw, rw.wide_int_attr(op.ty(rw), &combine(true).0));
     let new = match (negates_value, first_is_negative && second_is_negative) {
         (true, _) => SUBI.build().operands(&[total, value]),
