@@ -1,11 +1,13 @@
 //! The `irpad` command: a thin shell over `irpad-engine`.
 
 mod arguments;
+mod check;
 mod expectations;
 mod help;
 mod io;
 mod link;
 mod opt;
+mod reduce;
 mod run;
 
 use std::process::ExitCode;
@@ -17,6 +19,8 @@ use irpad_ir::Diagnostic;
 static COMMANDS: &[&Command] = &[
     &opt::COMMAND,
     &run::COMMAND,
+    &check::COMMAND,
+    &reduce::COMMAND,
     &link::COMMAND,
 ];
 

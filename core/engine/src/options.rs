@@ -1,7 +1,8 @@
 //! The flags that say how to read, transform and print a program.
 
 use irpad_ir::prelude::*;
-use irpad_passes::Pipeline;
+use irpad_passes::{Pipeline, Step};
+use irpad_protocol::flags::Flag;
 
 use crate::registry;
 
@@ -77,6 +78,18 @@ impl Options {
             irpad_protocol::flags::split(text).ok_or_else(|| error!("the flags have a quote that is not closed"))?;
         let mut flags = flags.iter().filter(|flag| !IMPLIED.iter().any(|start| flag.name.starts_with(start)));
         flags.try_for_each(|flag| self.set(&flag.name, flag.value.as_deref()))
+    }
+
+    /// The pipeline, as one flag for each pass.
+    pub fn pass_flags(&self) -> Vec<Flag> {
+        let flag = |step: &Step| match step.nesting.is_empty() {
+            true => Flag {
+                name: step.pass().name.into(),
+                value: Some(step.written.clone()).filter(|text| !text.is_empty()),
+            },
+            false => Flag { name: "pass-pipeline".into(), value: Some(step.text()) },
+        };
+        self.pipeline.steps.iter().map(flag).collect()
     }
 
     /// The value of a flag that is on or off.

@@ -40,8 +40,8 @@ fn after_notices(cx: &Context, errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
 }
 
 impl Program {
-    /// Parses and verifies a stretch of the source.
-    pub fn read(source: &Rc<Source>, span: Span, options: &Options) -> Outcome<Program> {
+    /// A context with every dialect, for reading the source.
+    pub(crate) fn context(source: &Rc<Source>, options: &Options) -> Outcome<Rc<Context>> {
         let limit = options.limits.input_bytes;
         if source.text.len() as u64 > limit {
             return Err(vec![error!("the input passes the limit of {limit} bytes").at(Span::default())]);
@@ -49,7 +49,12 @@ impl Program {
         let mut cx = Context::new(source.clone(), registry::DIALECTS, options.limits.clone());
         cx.allow_unregistered = options.allow_unregistered;
         cx.stand_ins = options.stand_ins;
-        let cx = Rc::new(cx);
+        Ok(Rc::new(cx))
+    }
+
+    /// Parses and verifies a stretch of the source.
+    pub fn read(source: &Rc<Source>, span: Span, options: &Options) -> Outcome<Program> {
+        let cx = Program::context(source, options)?;
         let read = parse_file(&cx, span, options.fragment).and_then(|Parsed { mut ir, root, undefined }| {
             if options.fragment {
                 fragment::wrap(&mut ir, root, &undefined);
@@ -84,6 +89,21 @@ impl Program {
     /// Runs one pass. After an error, the program is not to be used.
     pub fn run(&mut self, step: &Step) -> Outcome<Applied> {
         step.run(&mut self.ir, self.root).map_err(|errors| after_notices(&self.ir, errors))
+    }
+
+    /// This program, and what each pass that the options ask for makes of it, with the pass's name.
+    pub fn stops(self, options: &Options) -> Outcome<Vec<(Option<&'static str>, Rc<Program>)>> {
+        let (steps, mut latest) = (self.pipeline(options)?.steps, Rc::new(self));
+        let mut stops = vec![(None, latest.clone())];
+        for step in &steps {
+            let mut next = Program::clone(&latest);
+            next.run(step)?;
+            if next.ir.revision() != latest.ir.revision() {
+                latest = Rc::new(next);
+            }
+            stops.push((Some(step.pass().name), latest.clone()));
+        }
+        Ok(stops)
     }
 
     /// Reads a program and runs the passes that the options ask for.

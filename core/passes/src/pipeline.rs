@@ -24,7 +24,7 @@ pub struct Step {
     pub nesting: Vec<String>,
     pub options: PassOptions,
     /// The options as they were written.
-    written: String,
+    pub written: String,
 }
 
 const ANY_OP: &str = "any";

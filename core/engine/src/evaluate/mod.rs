@@ -58,6 +58,12 @@ impl Model {
         &self.context
     }
 
+    /// Gives later runs at most this many steps.
+    pub fn limit_steps(&mut self, steps: u64) {
+        let limits = &self.ir().limits;
+        self.context = irpad_eval::context(&Limits { steps: steps.min(limits.steps), ..limits.clone() });
+    }
+
     pub fn parameters(&self) -> &[Value] {
         self.function.regions(self.ir())[0].arguments(self.ir())
     }

@@ -71,7 +71,11 @@ impl Session {
                 Report::Npy(run.as_mut().ok_or_else(unevaluated)?.export(timeline, tensor)?.into())
             }
             Request::FindNan => Report::Nan(run.as_mut().ok_or_else(unevaluated)?.find_nan(timeline)?),
-            Request::Check(_) | Request::Reduce(_) => bail!("this engine cannot check or reduce"),
+            Request::Check(call) => {
+                let stops: Vec<_> = timeline.stages.iter().map(|stage| stage.program.clone()).collect();
+                Report::Verdict(crate::check::check(&stops, &call, progress).verdict)
+            }
+            Request::Reduce(call) => Report::Reduced(timeline.reduce(&call, progress)?),
         })
     }
 }

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use irpad_ir::prelude::*;
-use irpad_protocol::{self as protocol, Compilation, Document, Section, Stop};
+use irpad_protocol::{self as protocol, Compilation, Document, Section, Stop, flags};
 
 use super::{Clock, Text, pasted};
-use crate::{Options, Outcome, Program, Step, sections};
+use crate::reduce::reduce_own;
+use crate::{Options, Outcome, Program, Step, is_dump_log, read_dump_log, sections};
 
 #[derive(Default)]
 pub struct Timeline {
@@ -89,6 +90,22 @@ impl Timeline {
         self.sum_up(report)
     }
 
+    /// The smallest program and pipeline that still go wrong as the latest did.
+    pub fn reduce(&self, call: &protocol::Call, progress: &mut dyn FnMut(&str)) -> Result<protocol::Program> {
+        let source = Source::new("", &*self.asked.source);
+        ensure!(
+            self.asked.after.trim().is_empty() && !is_dump_log(&source),
+            "only one version of a program can be reduced"
+        );
+        let (spans, mut options) = (sections(&source), self.options.clone());
+        let section = spans[(self.asked.section as usize).min(spans.len() - 1)];
+        let reduced = reduce_own(&source.text[section.range()], &mut options, call, progress)?;
+        let mut kept = flags::split(&self.asked.flags).unwrap_or_default();
+        kept.retain(|flag| flag.name != "pass-pipeline" && Options::FLAGS.iter().any(|known| known.0 == flag.name));
+        let flags = flags::join(&[kept, options.pass_flags()].concat()).into();
+        Ok(protocol::Program { source: reduced.into(), flags, section: 0, ..self.asked.clone() })
+    }
+
     fn sum_up(&self, mut report: Compilation) -> Compilation {
         report.stops = self.stages.iter().map(|stage| stage.stop.clone()).collect();
         if let Some(Program { ir, root }) = self.stages.last().map(|stage| &*stage.program) {
@@ -115,6 +132,14 @@ type Failed = Option<String>;
 impl Line<'_> {
     /// Reads a section and runs the passes, but takes as many stages from `old` as it can.
     fn build(&mut self, text: &Rc<Text>, span: Span, old: &[Stage]) -> std::result::Result<(), Failed> {
+        if is_dump_log(&text.source) {
+            let stages = read_dump_log(&text.source, self.options);
+            for (pass, program) in self.unwrap(text, stages, None)? {
+                let stop = Stop { pass: pass.filter(|_| !self.stages.is_empty()), changed: true, ..Stop::default() };
+                self.add(Rc::new(program), text.clone(), Origin::Read(Span::default()), stop);
+            }
+            return self.options.pipeline.steps.iter().try_for_each(|step| self.run(step));
+        }
         let mut old = old.iter();
         let mut reusable = |origin: Origin| {
             let stage = old.next().filter(|stage| stage.origin == origin).cloned();

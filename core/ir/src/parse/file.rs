@@ -17,8 +17,14 @@ pub struct Parsed {
 
 /// Reads a stretch of the context's source. Unless it `is_fragment`, a value that is not defined is an error.
 pub fn parse_file(cx: &Rc<Context>, span: Span, is_fragment: bool) -> std::result::Result<Parsed, Vec<Diagnostic>> {
+    parse_into(Ir::new(cx.clone()), span, is_fragment)
+}
+
+/// Like [`parse_file`], beside the ops that `ir` has already.
+pub fn parse_into(ir: Ir, span: Span, is_fragment: bool) -> std::result::Result<Parsed, Vec<Diagnostic>> {
+    let cx = &ir.context();
     let text = &cx.source().text[..span.end as usize];
-    let mut p = OpParser::new(Parser::starting_at(cx, text, span.start as usize), Ir::new(cx.clone()));
+    let mut p = OpParser::new(Parser::starting_at(cx, text, span.start as usize), ir);
     let block = p.ir.new_block();
     p.scopes.open_region();
     if let Err(error) = p.top_level(block) {

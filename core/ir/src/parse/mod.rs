@@ -20,7 +20,7 @@ use std::ops::Deref;
 use rustc_hash::FxHashMap;
 
 pub use draft::Draft;
-pub use file::{Parsed, parse_file};
+pub use file::{Parsed, parse_file, parse_into};
 pub use lexer::Token;
 pub(crate) use lexer::is_bare_word;
 pub use ops::{Argument, OpParser};

@@ -60,7 +60,10 @@ pub fn muli(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
 pub fn division(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
     let [lhs, rhs] = pair(op, rw);
     // Upstream leaves these alone, as its formula would negate them.
-    if op.is(rw, &CEILDIVSI) && known_int(rw, known[0]).is_some_and(Int::is_signed_min) && !rhs_is(known, rw, Int::is_one) {
+    if op.is(rw, &CEILDIVSI)
+        && known_int(rw, known[0]).is_some_and(Int::is_signed_min)
+        && !rhs_is(known, rw, Int::is_one)
+    {
         return None;
     }
     let other_factor = || {
