@@ -1,24 +1,47 @@
-//! Every dialect and pass. A new one is a new line here.
+//! Every dialect and pass. A new crate of them is a new line here.
 
 use std::sync::LazyLock;
 
 use irpad_ir::{Dialect, PassDef};
 use irpad_passes::Registry;
 
-#[rustfmt::skip]
-pub static DIALECTS: &[&Dialect] = &[
-    &irpad_base::arith::DIALECT,
-    &irpad_base::complex::DIALECT,
-    &irpad_base::func::DIALECT,
-    &irpad_base::index::DIALECT,
-    &irpad_base::math::DIALECT,
-    &irpad_base::ub::DIALECT,
-    &irpad_quant::DIALECT,
+static DIALECT_LISTS: &[&[&Dialect]] = &[
+    irpad_base::DIALECTS,
+    &[&irpad_quant::DIALECT],
+    irpad_control::DIALECTS,
+    irpad_tensor::DIALECTS,
+    irpad_memref::DIALECTS,
+    irpad_affine::DIALECTS,
+    irpad_linalg::DIALECTS,
+    irpad_bufferization::DIALECTS,
+    irpad_vector::DIALECTS,
+    irpad_stablehlo::DIALECTS,
+    irpad_stablehlo_passes::DIALECTS,
+    irpad_mo::DIALECTS,
+    irpad_tosa::DIALECTS,
+    irpad_tosa_lowering::DIALECTS,
+    irpad_spirv::DIALECTS,
+    irpad_irdl::DIALECTS,
 ];
 
-#[rustfmt::skip]
+pub static DIALECTS: LazyLock<Vec<&Dialect>> = LazyLock::new(|| DIALECT_LISTS.concat());
+
 static PASS_LISTS: &[&[&PassDef]] = &[
     irpad_passes::PASSES,
+    irpad_control::PASSES,
+    irpad_tensor::PASSES,
+    irpad_memref::PASSES,
+    irpad_affine::PASSES,
+    irpad_linalg::PASSES,
+    irpad_bufferization::PASSES,
+    irpad_vector::PASSES,
+    irpad_stablehlo::PASSES,
+    irpad_stablehlo_passes::PASSES,
+    irpad_mo::PASSES,
+    irpad_tosa::PASSES,
+    irpad_tosa_lowering::PASSES,
+    irpad_spirv::PASSES,
+    irpad_irdl::PASSES,
 ];
 
 /// Every pass, by name.

@@ -8,7 +8,7 @@ use irpad_ir::prelude::*;
 
 #[test]
 fn every_op_has_a_valid_format_and_a_summary() {
-    let cx = Context::new(Rc::new(Source::new("", "")), DIALECTS, Limits::default());
+    let cx = Context::new(Rc::new(Source::new("", "")), &DIALECTS, Limits::default());
     let mut names = HashSet::new();
     for dialect in cx.dialects() {
         for def in dialect.ops() {

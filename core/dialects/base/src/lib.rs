@@ -9,3 +9,6 @@ pub mod math;
 pub mod ub;
 
 pub use computes::{Computes, fold_elements, known_float, known_int};
+
+pub static DIALECTS: &[&irpad_ir::Dialect] =
+    &[&arith::DIALECT, &complex::DIALECT, &func::DIALECT, &index::DIALECT, &math::DIALECT, &ub::DIALECT];

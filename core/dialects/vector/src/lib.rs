@@ -1,0 +1,6 @@
+//! The vector dialect.
+
+use irpad_ir::{Dialect, PassDef};
+
+pub static DIALECTS: &[&Dialect] = &[];
+pub static PASSES: &[&PassDef] = &[];
