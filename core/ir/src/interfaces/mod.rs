@@ -1,11 +1,13 @@
 //! What generic code may ask of any op. A definition answers through its hooks and [`OpDef::with`].
 
+mod control;
 mod effects;
 pub mod function;
 mod shape;
 
 use std::ops::Range;
 
+pub use control::{Forwards, Inlining, Jump, Loop, Point, Points, RegionBranch};
 pub use effects::{Effect, EffectKind, Effects};
 pub use shape::Query;
 pub(crate) use shape::infer_missing_results;
