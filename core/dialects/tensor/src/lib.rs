@@ -1,6 +1,13 @@
 //! The tensor and shape dialects, and what every dialect that slices or reshapes shares.
 
+pub mod destination;
+pub mod mixed;
+pub mod reassociation;
+pub mod shape;
+pub mod slice;
+pub mod tensor;
+
 use irpad_ir::{Dialect, PassDef};
 
-pub static DIALECTS: &[&Dialect] = &[];
+pub static DIALECTS: &[&Dialect] = &[&shape::DIALECT, &tensor::DIALECT];
 pub static PASSES: &[&PassDef] = &[];
