@@ -1,9 +1,11 @@
 //! The command line: mlir-opt's flags, with one dash or two.
 
+use std::rc::Rc;
+
 use irpad_engine::Options;
 use irpad_ir::prelude::*;
 
-use crate::Exit;
+use crate::{Exit, io};
 
 pub struct Command {
     pub name: &'static str,
@@ -20,6 +22,8 @@ pub struct Command {
 pub struct Arguments {
     pub options: Options,
     pub files: Vec<String>,
+    /// The text of `--irdl-file`.
+    pub irdl: Option<Rc<Source>>,
     /// The command's own flags.
     own: Vec<(&'static str, Option<String>)>,
     /// The engine's flags and passes, as they were written.
@@ -57,6 +61,16 @@ impl Command {
 }
 
 impl Arguments {
+    /// Loads the dialects of `--irdl-file`.
+    pub fn with_irdl(mut self) -> Exit<Arguments> {
+        if let Some(path) = &self.options.irdl_file {
+            let source = io::read(path, &self.options.limits)?;
+            io::reported(&source, self.options.define_dialects(&source))?;
+            self.irdl = Some(source);
+        }
+        Ok(self)
+    }
+
     /// The first file, or `-` for standard input.
     pub fn file(&self) -> &str {
         self.files.first().map_or("-", String::as_str)

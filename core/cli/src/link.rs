@@ -32,7 +32,8 @@ fn run(arguments: &Arguments) -> Exit {
     }
     let read = |path: &str| io::read(path, &arguments.options.limits);
     let source = read(arguments.file())?;
-    let flags: Vec<_> = arguments.engine_flags.iter().cloned().map(|(name, value)| Flag { name, value }).collect();
+    let kept = arguments.engine_flags.iter().filter(|flag| flag.0 != "irdl-file");
+    let flags: Vec<_> = kept.cloned().map(|(name, value)| Flag { name, value }).collect();
     let pad = Pad {
         source: source.text.as_str().into(),
         after: arguments
@@ -41,6 +42,7 @@ fn run(arguments: &Arguments) -> Exit {
             .map(|path| read(path))
             .transpose()?
             .map_or("".into(), |it| it.text.as_str().into()),
+        irdl: arguments.irdl.as_ref().map_or("", |irdl| &irdl.text).into(),
         flags: flags::join(&flags).into(),
         entry: arguments.value("entry").map(Into::into),
         inputs: crate::run::inputs(arguments)?.into(),

@@ -47,7 +47,7 @@ fn dispatch(words: &[String]) -> Exit {
     match command {
         _ if asks_for("help") || asks_for("h") || name == "help" => io::write("-", help::text(command)),
         _ if asks_for("version") => io::write("-", concat!("irpad ", env!("CARGO_PKG_VERSION"), "\n")),
-        Some(command) => (command.run)(&command.arguments(&words[1..])?),
+        Some(command) => (command.run)(&command.arguments(&words[1..])?.with_irdl()?),
         None if name.is_empty() => Err(irpad_ir::error!("a command is missing").into()),
         None => {
             Err(irpad_ir::error!("there is no command '{name}'").suggest(name, COMMANDS.iter().map(|c| c.name)).into())

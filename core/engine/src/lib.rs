@@ -4,6 +4,7 @@ pub mod check;
 mod dumps;
 pub mod evaluate;
 mod fragment;
+mod irdl;
 mod options;
 mod program;
 pub mod reduce;

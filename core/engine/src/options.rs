@@ -12,6 +12,10 @@ pub struct Options {
     pub fragment: bool,
     pub stand_ins: bool,
     pub run_reproducer: bool,
+    /// The engine reads no files: its caller passes the text to [`Options::define_dialects`].
+    pub irdl_file: Option<String>,
+    /// The dialects that were defined in IRDL.
+    pub dialects: Vec<&'static Dialect>,
     pub pipeline: Pipeline,
     pub print: PrintOptions,
     pub limits: Limits,
@@ -24,6 +28,7 @@ impl Options {
         ("pass-pipeline", "PIPELINE", "Run passes given as in 'builtin.module(func.func(cse))'"),
         ("run-reproducer", "", "Run the pipeline that a crash reproducer carries"),
         ("allow-unregistered-dialect", "", "Accept unknown ops, types and attributes in the generic form"),
+        ("irdl-file", "FILE", "Load the dialects that this file defines in IRDL"),
         ("fragment", "", "Make a function of bare ops, with their undefined values as arguments"),
         ("stand-ins", "", "Run with seeded values for constants whose data was elided or is missing"),
         ("max-steps", "N", "Stop a run after N steps; a step is about one scalar op"),
@@ -46,6 +51,7 @@ impl Options {
             "pass-pipeline" | "p" => self.pipeline.add_anchored(registry::passes(), text()?)?,
             "run-reproducer" => self.run_reproducer = switch()?,
             "allow-unregistered-dialect" => self.allow_unregistered = switch()?,
+            "irdl-file" => self.irdl_file = Some(text()?.into()),
             "fragment" => self.fragment = switch()?,
             "stand-ins" => self.stand_ins = switch()?,
             "max-steps" => self.limits.steps = text()?.parse().map_err(|_| error!("--{name} takes a count"))?,

@@ -46,7 +46,8 @@ impl Program {
         if source.text.len() as u64 > limit {
             return Err(vec![error!("the input passes the limit of {limit} bytes").at(Span::default())]);
         }
-        let mut cx = Context::new(source.clone(), &registry::DIALECTS, options.limits.clone());
+        let dialects = [&registry::DIALECTS[..], &options.dialects].concat();
+        let mut cx = Context::new(source.clone(), &dialects, options.limits.clone());
         cx.allow_unregistered = options.allow_unregistered;
         cx.stand_ins = options.stand_ins;
         Ok(Rc::new(cx))

@@ -72,8 +72,9 @@ fn failure(source: &Text, diagnostics: &[Diagnostic]) -> JsValue {
 
 fn transform(source: &Text, flags: &str, irdl: &str) -> Result<(Program, Options), JsValue> {
     let mut options = Options::default();
-    _ = irdl;
     options.set_all(flags).map_err(|error| failure(source, &[error]))?;
+    let irdl = Text::new(Document::Irdl, irdl);
+    options.define_dialects(&irdl.source).map_err(|errors| failure(&irdl, &errors))?;
     let program = Program::read_and_transform(&source.source, source.source.span(), &options);
     Ok((program.map_err(|errors| failure(source, &errors))?, options))
 }

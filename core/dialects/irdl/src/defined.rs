@@ -89,7 +89,11 @@ fn verify_op(op: Op, ir: &Ir) -> Result {
     }
     let (wanted, given) = (rules.regions.len(), op.regions(ir).len());
     ensure!(wanted == given, "needs {}, but has {given}", count(wanted, "region"));
-    rules.regions.iter().zip(op.regions(ir)).try_for_each(|(rule, &region)| check_region(ir, &mut matcher, rule, region))
+    rules
+        .regions
+        .iter()
+        .zip(op.regions(ir))
+        .try_for_each(|(rule, &region)| check_region(ir, &mut matcher, rule, region))
 }
 
 /// How many values each entry has, when at most one can vary.
@@ -118,7 +122,12 @@ fn given_sizes(op: Op, ir: &Ir, segments: &str, entries: &[Entry], len: usize) -
             Variadicity::Optional => 0..=1,
             Variadicity::Variadic => 0..=i32::MAX,
         };
-        ensure!(allowed.contains(size), "cannot have {} for '{name}', which is {}", count(size, "value"), variadicity.word());
+        ensure!(
+            allowed.contains(size),
+            "cannot have {} for '{name}', which is {}",
+            count(size, "value"),
+            variadicity.word()
+        );
     }
     let total: i64 = sizes.iter().map(|&size| i64::from(size)).sum();
     ensure!(total == len as i64, "has {}, but '{segments}' adds up to {total}", count(len, "value"));

@@ -54,8 +54,11 @@ pub static NAMED: Directive = Directive {
             let name = cx.str_attr(p.take(Token::Word, "a name and a colon")?);
             p.expect(":")?;
             let is_given = fields.len() == 3 && p.token() == Token::Word;
-            variadicities
-                .push(if is_given { p.property(Variadicity::KIND.syntax)? } else { Variadicity::Single.attr(cx) });
+            variadicities.push(if is_given {
+                p.property(Variadicity::KIND.syntax)?
+            } else {
+                Variadicity::Single.attr(cx)
+            });
             draft.add_operands("args", &[p.operand()?]);
             Ok(name)
         })?;

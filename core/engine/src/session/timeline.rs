@@ -44,6 +44,8 @@ impl Timeline {
     pub fn compile(&mut self, asked: protocol::Program, clock: Clock, progress: &mut dyn FnMut(&str)) -> Compilation {
         let mut options = Options { allow_unregistered: true, ..Options::default() };
         let bad_flag = options.set_all(&asked.flags).err();
+        let irdl = Text::new(Document::Irdl, &*asked.irdl);
+        let bad_irdl = options.define_dialects(&irdl.source).err();
         let reads_alike = (&asked.source, &asked.irdl) == (&self.asked.source, &self.asked.irdl)
             && (options.fragment, options.allow_unregistered, options.stand_ins, options.limits.steps)
                 == (
@@ -79,6 +81,10 @@ impl Timeline {
                 report.failed = failed.then(|| "after".into());
             }
             self.stages = stages;
+        }
+        if let Some(errors) = bad_irdl {
+            report.diagnostics.splice(..0, errors.iter().map(|error| irdl.report(error)));
+            report.failed.get_or_insert_with(|| "irdl".into());
         }
         if let Some(error) = bad_flag {
             report.diagnostics.insert(0, text.report(&error));
