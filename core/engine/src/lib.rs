@@ -16,3 +16,8 @@ pub use irpad_eval::{Failure, exec};
 pub use irpad_passes::{Applied, Pipeline, Step};
 pub use options::Options;
 pub use program::{Outcome, Program, sections};
+
+/// The worked examples of the manual compile and run.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/architecture.md")]
+struct Architecture;

@@ -1,6 +1,25 @@
-//! The affine dialect and its loop passes.
+//! The `affine` dialect: loops, conditions and accesses whose indices are affine maps of their operands.
 
-use irpad_ir::{Dialect, PassDef};
+pub mod algebra;
+mod basis;
+mod eval;
+mod folds;
+mod loops;
+mod ops;
+mod passes;
+mod rules;
+mod syntax;
+mod validity;
 
-pub static DIALECTS: &[&Dialect] = &[];
-pub static PASSES: &[&PassDef] = &[];
+use irpad_ir::prelude::*;
+
+pub use algebra::Applied;
+pub use loops::build_for;
+pub use ops::*;
+pub use passes::PASSES;
+pub use validity::{is_valid_dim, is_valid_symbol};
+
+pub static DIALECTS: &[&Dialect] = &[&DIALECT];
+
+static DIALECT: Dialect =
+    Dialect { ops: &[OPS], constant: Some(irpad_base::arith::materialize), ..Dialect::new("affine") };

@@ -1,6 +1,6 @@
 //! The values of arguments.
 
-use irpad_eval::exec::{self, Dims, Elem, Memory, Owner, Prim, Scalar, Sign, State, Tensor, Ty, kernels, npy};
+use irpad_eval::exec::{self, Dims, Elem, Owner, Prim, Scalar, Sign, Tensor, Ty, kernels, npy};
 use irpad_eval::{elem_of, extents_of, sign_of, stored_type, ty_of};
 use irpad_ir::prelude::*;
 use irpad_protocol::{Fill, Input};
@@ -67,22 +67,11 @@ pub fn fit_input(cx: &Context, run: &exec::Context, ty: Type, tensor: &Tensor, s
 
 /// The value that a call gets. A memref is new memory each time, laid out as its type says.
 pub fn to_argument(cx: &Context, run: &exec::Context, ty: Type, input: &exec::Value) -> Result<exec::Value> {
-    let TypeKind::MemRef { layout, .. } = stored_type(cx, ty).kind(cx) else { return Ok(input.clone()) };
-    let contents = input.as_tensor()?;
-    let (strides, offset) = match layout.map(|layout| layout.kind(cx)) {
-        Some(AttrKind::Strided { strides, offset }) if strides.len() == contents.rank() => (strides, *offset),
-        _ => return Ok(Memory::new(contents.clone(), Owner::Heap).into()),
-    };
-    // A dynamic stride steps over all that the later dimensions span.
-    let (mut strides, mut span) = (strides.clone(), 1i64);
-    for (stride, &extent) in strides.iter_mut().zip(contents.shape()).rev() {
-        *stride = if *stride == DYNAMIC { span } else { *stride };
-        span = span.saturating_add(stride.saturating_abs().saturating_mul(extent.saturating_sub(1) as i64));
+    if !stored_type(cx, ty).is_memref(cx) {
+        return Ok(input.clone());
     }
-    let offset = if offset == DYNAMIC { 0 } else { offset };
-    let whole =
-        Tensor::blank(contents.elem(), State::Unwritten).splat(&exec::to_shape(&[span.saturating_add(offset)])?)?;
-    let memory = Memory::new(whole, Owner::Heap).with_view(exec::View::new(offset, contents.shape(), &strides)?);
+    let contents = input.as_tensor()?;
+    let memory = irpad_memref::allocate(cx, stored_type(cx, ty))?(contents.shape(), Owner::Heap)?;
     memory.write(run, contents)?;
     Ok(memory.into())
 }

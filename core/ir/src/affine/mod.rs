@@ -4,7 +4,7 @@ mod simplify;
 
 use std::rc::Rc;
 
-pub use simplify::{ceil_div, floor_div};
+pub use simplify::{ceil_div, floor_div, gcd};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum AffineOp {

@@ -1,5 +1,6 @@
 //! The `arith` dialect: integer and float arithmetic, comparisons and casts.
 
+mod atomic;
 mod attrs;
 mod casts;
 mod compare;
@@ -13,6 +14,7 @@ mod schemas;
 
 use irpad_ir::prelude::*;
 
+pub use atomic::AtomicKind;
 pub use attrs::{FastMath, FloatPredicate, IntPredicate, Overflow, RoundingMode};
 pub use compare::{cmpf, cmpi};
 pub use constant::{constant, index_constant, int_constant, materialize, mixed_index};
