@@ -40,7 +40,18 @@ pub struct ItemDef {
     pub extension: Option<Interface>,
 }
 
+/// An attribute's [`extension`](ItemDef::extension): it checks a tensor type that has the attribute as its encoding.
+pub struct EncodingRule(pub fn(&Context, Type) -> Result);
+
+/// The [`extension`](ItemDef::extension) of an older spelling, which the parser turns into this definition.
+pub struct StandsFor(pub &'static ItemDef);
+
 impl ItemDef {
+    /// The extension, if it is a `T`.
+    pub fn extension_as<T: std::any::Any>(&self) -> Option<&'static T> {
+        super::op::downcast(self.extension?)
+    }
+
     pub const fn new(name: &'static str, body: ItemBody) -> ItemDef {
         ItemDef { name, body, verify: None, type_of: None, alias: None, extension: None }
     }

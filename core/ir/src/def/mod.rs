@@ -18,7 +18,7 @@ pub use dialect::Dialect;
 pub use enums::{EnumDef, EnumStorage};
 pub use format::Directive;
 pub(crate) use info::{OpInfo, OpKind};
-pub use item::{Item, ItemBody, ItemDef, Params};
+pub use item::{EncodingRule, Item, ItemBody, ItemDef, Params, StandsFor};
 pub(crate) use op::UNREGISTERED;
 pub use op::{Interface, OpDef, Pattern, Traits};
 pub use schema::{Arity, Blocks, Field, SEGMENT_SIZES, Schema, Segments, View};

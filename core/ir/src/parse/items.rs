@@ -92,6 +92,7 @@ impl<'a> Parser<'a> {
             ItemBody::Struct(fields) => self.struct_fields(fields)?,
             ItemBody::Custom(parse, _) => parse(self)?,
         };
+        let def = def.extension_as::<crate::def::StandsFor>().map_or(def, |newer| newer.0);
         let item = Item { def, params };
         def.verify.map_or(Ok(()), |verify| verify(self, &item)).map(|()| item)
     }

@@ -36,7 +36,11 @@ impl Type {
                 ensure!(shape.iter().all(|&n| n > 0), "every extent of a vector must be a positive constant");
                 holds("vector", element, number(element) || foreign(element))
             }
-            Tensor { element, .. } => holds("tensor", element, storable(element) || foreign(element)),
+            Tensor { element, encoding, .. } => {
+                holds("tensor", element, storable(element) || foreign(element))?;
+                let Some(AttrKind::Dialect(item)) = encoding.map(|attr| attr.kind(cx)) else { return Ok(()) };
+                item.def.extension_as::<crate::def::EncodingRule>().map_or(Ok(()), |rule| rule.0(cx, self))
+            }
             MemRef { ref shape, element, layout, space } => {
                 holds("memref", element, storable(element) || element.is_memref(cx) || foreign(element))?;
                 layout.map_or(Ok(()), |layout| check_layout(cx, shape.as_deref(), layout))?;
