@@ -87,8 +87,9 @@ impl<T: Target> UseLists<T> {
         let old = list.start as usize;
         let len = list.len as usize - replaced.len() + new.len();
         replaced.clone().for_each(|at| self.unlink(Use::new(old + at)));
-        let start = if new.len() <= replaced.len() { old } else { self.targets.len() };
-        if start != old {
+        let grows = new.len() > replaced.len();
+        let start = if grows { self.targets.len() } else { old };
+        if grows {
             self.targets.resize(start + len, new[0]);
             self.links.resize(start + len, Link { owner, prev: None, next: None });
             (0..replaced.start).for_each(|at| self.relocate(old + at, start + at));

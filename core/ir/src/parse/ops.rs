@@ -152,6 +152,13 @@ impl<'a> OpParser<'a> {
         self.argument_after_colon(name, allows_attrs)
     }
 
+    /// An argument whose type is not written, such as a loop's counter.
+    pub fn argument_of_type(&mut self, ty: Type) -> Result<Argument> {
+        let name = self.span();
+        self.take(Token::Value, "an argument such as '%name'")?;
+        Ok(Argument { name, ty, attrs: Attr::EMPTY_DICT, location: self.trailing_location()? })
+    }
+
     /// The rest of an argument, from its type on.
     pub fn argument_after_colon(&mut self, name: Span, allows_attrs: bool) -> Result<Argument> {
         let ty = self.ty()?;
@@ -225,6 +232,7 @@ impl<'a> OpParser<'a> {
         if !arguments.is_empty() && self.token() == Token::Block {
             return Err(error!("the op declares this block's arguments, so it cannot have a label").at(self.span()));
         }
+        arguments.iter().try_for_each(|argument| self.scopes.check_unused(&self.ir, argument.name))?;
         if !arguments.is_empty() || !(self.at("}") || self.token() == Token::Block) {
             let entry = self.ir.new_block();
             self.block_body(region, entry, arguments)?;

@@ -109,6 +109,14 @@ impl<'a> Scopes<'a> {
         check_type(ir, name, value, operand.span, ty).map(|()| value)
     }
 
+    /// Checks that nothing has used a name that is about to be that of a region's argument.
+    pub fn check_unused(&self, ir: &Ir, span: Span) -> Result {
+        let name = &self.text[span.range()];
+        let Some(used) = self.pending.get(name).and_then(|stand_ins| stand_ins.values().min()) else { return Ok(()) };
+        let error = error!("'{name}' exists only inside this region, but is used before it").at(span);
+        Err(error.note_at(used.name_span(ir), "here"))
+    }
+
     /// Names `len` values, which are `first` and those created right after it.
     pub fn define(&mut self, ir: &mut Ir, span: Span, first: Value, len: u32) -> Result {
         let name = &self.text[span.range()];
