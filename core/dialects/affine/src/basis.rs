@@ -224,23 +224,25 @@ pub fn merge_split_coordinates(op: Op, rw: &mut Rewriter) -> Option<()> {
         let pairs = (coordinates[start..].iter().zip(&joined_by[start..]))
             .zip(source.results(rw)[first..].iter().zip(&split_by[first..]));
         let length = 1 + pairs.skip(1).take_while(|(ours, theirs)| ours == theirs).count();
-        let starts_alike = joined_by[start] == split_by[first] || (start == 0 && (first == 0 || disjoint));
-        (starts_alike && length > 1).then_some((start, length, source, first, split_by))
+        let is_known_to_fit = disjoint && split_by[first].is_none();
+        let starts_alike = joined_by[start] == split_by[first] || (start == 0 && first == 0) || is_known_to_fit;
+        // The split is made anew just before `op`, so it must have no earlier user.
+        let is_later = |user: Op| {
+            op.block(rw).and_then(|block| block.ancestor_of(rw, user)).is_some_and(|user| !user.is_before(rw, op))
+        };
+        let can_move =
+            length == split_by.len() || source.results(rw).iter().flat_map(|part| part.users(rw)).all(is_later);
+        (starts_alike && length > 1 && can_move).then_some((start, length, source, first, split_by))
     };
     let (start, length, source, first, mut split_by) = (0..coordinates.len()).find_map(run_at)?;
     let (mut coordinates, mut joined_by) = (coordinates.clone(), joined_by.clone());
     let size = product(rw, &joined_by[start..start + length]);
-    let mut merged = source.operand(rw, 0);
-    let mut renamed = Vec::new();
+    let (mut merged, mut renamed) = (source.operand(rw, 0), Vec::new());
     if length < split_by.len() {
-        // Everything new goes before the split, so that it dominates the split's other users.
-        rw.go_before(source);
-        let size = product(rw, &split_by[first..first + length]);
-        let inner: Vec<_> = split_by.splice(first..first + length, [size]).collect();
+        split_by.splice(first..first + length, [size]);
         renamed = delinearize(rw, merged, &split_by);
         merged = renamed[first];
-        renamed.splice(first..=first, delinearize(rw, merged, &inner));
-        rw.go_before(op);
+        renamed.splice(first..=first, delinearize(rw, merged, &joined_by[start..start + length]));
     }
     coordinates.splice(start..start + length, [merged]);
     joined_by.splice(start..start + length, [size]);

@@ -134,7 +134,7 @@ fn print_bound(p: &mut OpPrinter, bound: &Applied, keyword: &str) {
 }
 
 pub fn parse_for(p: &mut OpParser, draft: &mut Draft) -> Result {
-    let mut arguments = vec![Argument::new(p.operand()?, Type::INDEX)];
+    let mut arguments = vec![p.argument_of_type(Type::INDEX)?];
     for (before, keyword, map, field) in
         [("=", "max", "lower_map", "lower_operands"), ("to", "min", "upper_map", "upper_operands")]
     {
@@ -269,7 +269,10 @@ pub fn parse_dma(p: &mut OpParser, draft: &mut Draft) -> Result {
         places.push((memref, indices));
         p.expect(",")?;
     }
-    let counts = p.operands()?;
+    let mut counts = vec![p.operand()?];
+    if p.eat(",") {
+        counts.extend(p.operands()?);
+    }
     p.expect(":")?;
     let types = p.types()?;
     ensure!(types.len() == places.len(), "needs {}, but has {}", count(places.len(), "memref type"), types.len());

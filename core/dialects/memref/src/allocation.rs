@@ -6,7 +6,7 @@ use irpad_ir::interfaces::EffectKind::{Allocate, Free};
 use irpad_ir::interfaces::RegionBranch;
 use irpad_ir::prelude::*;
 
-use crate::layout::{layout_of, memory_space, symbol_count};
+use crate::layout::{is_plain, memory_space, symbol_count};
 use crate::{STORE, cast, eval, fold_operand_casts};
 
 property! {
@@ -115,7 +115,7 @@ pub(crate) fn check_same_element(op: Op, ir: &Ir) -> Result {
 /// Checks that the first operand and the result are row-major.
 pub(crate) fn check_plain_layouts(op: Op, ir: &Ir) -> Result {
     for ty in [op.operand(ir, 0).ty(ir), op.ty(ir)] {
-        ensure!(layout_of(ir, ty).is_none(), "needs memrefs without a layout, not {}", ty.show(ir));
+        ensure!(is_plain(ir, ty), "needs memrefs without a layout, not {}", ty.show(ir));
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use irpad_ir::prelude::*;
 use irpad_tensor::mixed::INDEX_LIST;
 use irpad_tensor::reassociation::{self, Groups, ReassociationAttr, collapsed_shape, groups_of};
 
-use crate::layout::{STRIDED, Strided, layout_of, retyped, times};
+use crate::layout::{STRIDED, Strided, is_plain, retyped, times};
 use crate::{cast, eval, uncast};
 
 schema! {
@@ -76,28 +76,25 @@ impl Strided {
 
 /// The type of an expansion to `shape`, which `groups` must fit.
 pub fn expanded_type(cx: &Context, source: Type, shape: &[i64], groups: &Groups) -> Option<Type> {
-    let layout =
-        layout_of(cx, source).map(|_| Strided::of(cx, source).map(|from| from.expanded(shape, groups).attr(cx)));
-    Some(retyped(cx, source, shape, layout.map_or(Some(None), |layout| layout.map(Some))?))
+    let layout = Strided::of(cx, source)?;
+    Some(retyped(cx, source, shape, (!is_plain(cx, source)).then(|| layout.expanded(shape, groups).attr(cx))))
 }
 
 /// The type of a collapse, unless a group is known to have gaps. `groups` must fit the source's rank.
 pub fn collapsed_type(cx: &Context, source: Type, groups: &Groups) -> Option<Type> {
     let shape = source.shape(cx)?;
-    Some(match layout_of(cx, source) {
-        None => retyped(cx, source, &collapsed_shape(shape, groups), None),
-        Some(_) => Strided::of(cx, source)?.collapsed(shape, groups, false)?.memref(
-            cx,
-            &collapsed_shape(shape, groups),
-            source,
-        ),
-    })
+    let layout = if is_plain(cx, source) {
+        None
+    } else {
+        Some(Strided::of(cx, source)?.collapsed(shape, groups, false)?.attr(cx))
+    };
+    Some(retyped(cx, source, &collapsed_shape(shape, groups), layout))
 }
 
 /// Whether the type alone shows that no group has gaps.
 pub fn is_surely_collapsible(cx: &Context, source: Type, groups: &Groups) -> bool {
     let is_contiguous = || Strided::of(cx, source)?.collapsed(source.shape(cx)?, groups, true);
-    layout_of(cx, source).is_none() || is_contiguous().is_some()
+    is_plain(cx, source) || is_contiguous().is_some()
 }
 
 fn shapes(op: Op, ir: &Ir) -> [&[i64]; 2] {

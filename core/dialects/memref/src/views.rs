@@ -68,7 +68,7 @@ ops! {
         .verify(verify_view)
         .with(&Eval(eval::byte_view))
         .fold(fold_view)
-        .patterns(patterns![make_constant_sizes_static, view_the_allocation]);
+        .patterns(patterns![make_constant_sizes_static, view_before_cast]);
     /// A view whose shape is read from another memref.
     RESHAPE = view("memref.reshape", Reshape::SCHEMA).verify(verify_reshape).with(&Eval(eval::reshape));
 }
@@ -194,9 +194,9 @@ fn make_constant_sizes_static(op: Op, rw: &mut Rewriter) -> Option<()> {
     Some(())
 }
 
-fn view_the_allocation(op: Op, rw: &mut Rewriter) -> Option<()> {
+fn view_before_cast(op: Op, rw: &mut Rewriter) -> Option<()> {
     let bytes = op.operand(rw, 0).defined_by(rw, &CAST)?.operand(rw, 0);
-    bytes.defined_by(rw, &ALLOC).filter(|_| layout_of(rw, bytes.ty(rw)).is_none()).map(|_| rw.set_operand(op, 0, bytes))
+    (BYTES.accepts(rw, bytes.ty(rw)) && layout_of(rw, bytes.ty(rw)).is_none()).then(|| rw.set_operand(op, 0, bytes))
 }
 
 fn verify_reshape(op: Op, ir: &Ir) -> Result {

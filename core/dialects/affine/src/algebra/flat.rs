@@ -134,7 +134,7 @@ impl Flattener {
 }
 
 /// Whether every product has a constant factor and every divisor is a constant.
-fn is_pure(expr: &AffineExpr) -> bool {
+pub(crate) fn is_pure(expr: &AffineExpr) -> bool {
     let AffineExpr::Binary(binary) = expr else { return true };
     is_pure(&binary.lhs) && is_pure(&binary.rhs) && (binary.op == AffineOp::Add || binary.rhs.as_const().is_some())
 }
@@ -153,10 +153,31 @@ fn divide_by_symbol(expr: &AffineExpr, symbol: &AffineExpr, through: Option<Affi
     }
 }
 
+fn summands(expr: &AffineExpr) -> Vec<&AffineExpr> {
+    expr.split(AffineOp::Add).map_or_else(|| vec![expr], |(lhs, rhs)| [summands(lhs), summands(rhs)].concat())
+}
+
+/// Whether `expr` is `x - x mod modulus` for some `x`, with the terms in any order.
+fn is_rounded_down_to(expr: &AffineExpr, modulus: &AffineExpr) -> bool {
+    let terms = summands(expr);
+    terms.iter().any(|term| {
+        let remainder = term.split_const(AffineOp::Mul).filter(|&(_, factor)| factor == -1);
+        let dividend =
+            remainder.and_then(|(remainder, _)| remainder.split(AffineOp::Mod)).filter(|sides| sides.1 == modulus);
+        dividend.is_some_and(|(dividend, _)| {
+            let mut others = terms.clone();
+            let mut take =
+                |part| others.iter().position(|other| *other == part).map(|at| others.swap_remove(at)).is_some();
+            summands(dividend).into_iter().chain([*term]).all(&mut take) && others.is_empty()
+        })
+    })
+}
+
 fn cancel_symbols(expr: &AffineExpr) -> AffineExpr {
     let AffineExpr::Binary(binary) = expr else { return expr.clone() };
     let (lhs, rhs) = (cancel_symbols(&binary.lhs), cancel_symbols(&binary.rhs));
     let cancelled = match (binary.op, &rhs) {
+        (AffineOp::Mod, _) if is_rounded_down_to(&lhs, &rhs) => Some(0.into()),
         (AffineOp::Mod, AffineExpr::Symbol(_)) => divide_by_symbol(&lhs, &rhs, None).map(|_| 0.into()),
         (op @ (AffineOp::FloorDiv | AffineOp::CeilDiv), AffineExpr::Symbol(_)) => {
             divide_by_symbol(&lhs, &rhs, Some(op))

@@ -17,13 +17,21 @@ pub static LOWER: PassDef = PassDef {
 /// Every op is lowered from what the input has as its operands, and is replaced only at the end, so that a constant
 /// that lowering makes is not folded further.
 fn run(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
-    let is_affine = |op: &Op| op.dialect(rw).is_some_and(|dialect| dialect.name == DIALECT.name);
     let mut replacements = Vec::new();
-    for op in root.pre_order(rw).filter(is_affine).collect::<Vec<_>>() {
-        let is_gone = op.is_erased(rw) || op.parent_op(rw).is_some_and(|parent| parent.is(rw, &FOR));
-        if !is_gone {
-            rw.focus(op);
-            replacements.push((op, fold_or_lower(op, rw).map_err(|error| op.blame(rw, error))?));
+    for op in Walk::inside(root).ops(rw).collect::<Vec<_>>() {
+        // A loop takes care of its own terminator.
+        if op.is_erased(rw)
+            || is_target(op, rw)
+            || (op.is(rw, &YIELD) && op.parent_op(rw).is_some_and(|parent| parent.is(rw, &FOR)))
+        {
+            continue;
+        }
+        rw.focus(op);
+        let is_affine = op.dialect(rw).is_some_and(|dialect| dialect.name == DIALECT.name);
+        match fold(op, rw) {
+            Some(values) => replacements.push((op, values)),
+            None if is_affine => replacements.push((op, lower(op, rw).map_err(|error| op.blame(rw, error))?)),
+            None => {}
         }
     }
     // Last first, so that an op that folded to an earlier one's result gets what replaces that.
@@ -31,16 +39,28 @@ fn run(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
     Ok(())
 }
 
-fn fold_or_lower(op: Op, rw: &mut Rewriter) -> Result<Vec<Value>> {
-    let mut folded = rw.fold_with_constants(op);
-    if folded == Some(Fold::InPlace) {
-        folded = rw.fold_with_constants(op);
+fn is_target(op: Op, ir: &Ir) -> bool {
+    op.dialect(ir).is_some_and(|dialect| ["arith", "memref", "scf", "vector"].contains(&dialect.name))
+}
+
+/// Upstream first tries to fold each op that is not of a target dialect, to values or to constants that are.
+fn fold(op: Op, rw: &mut Rewriter) -> Option<Vec<Value>> {
+    let mut folded = op.def(rw).constant.is_none().then(|| rw.fold_with_constants(op))??;
+    if folded == Fold::InPlace {
+        folded = rw.fold_with_constants(op)?;
     }
-    if let Some(Fold::To(results)) = folded
-        && let Some(values) = rw.materialize_fold(op, &results)
-    {
-        return Ok(values.into_vec());
+    let Fold::To(results) = folded else { return None };
+    let values = rw.materialize_fold(op, &results)?;
+    let is_new = |(value, result): (&Value, &Mixed)| value.defining_op(rw).filter(|_| result.as_value().is_none());
+    let constants: Vec<_> = values.iter().zip(&results).filter_map(is_new).collect();
+    if op.is(rw, &APPLY) || constants.iter().all(|&constant| is_target(constant, rw)) {
+        return Some(values.into_vec());
     }
+    constants.into_iter().for_each(|constant| rw.erase_op(constant));
+    None
+}
+
+fn lower(op: Op, rw: &mut Rewriter) -> Result<Vec<Value>> {
     let new = match op.def(rw) {
         def if def == &APPLY || def == &MAX => return Ok(vec![extremum(rw, &MapOp(op).applied(rw), &arith::MAXSI)?]),
         def if def == &MIN => return Ok(vec![extremum(rw, &MapOp(op).applied(rw), &arith::MINSI)?]),

@@ -6,7 +6,7 @@ use irpad_ir::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::dependence::{accesses, is_permutable};
-use crate::algebra::{constant_range, simplify_map};
+use crate::algebra::{constant_range, is_pure, simplify_map};
 use crate::*;
 
 pub static TILE: PassDef = PassDef {
@@ -107,7 +107,7 @@ fn tile_sizes(ir: &Ir, band: &[For], options: &PassOptions) -> Vec<u64> {
     }
     // A size that divides the trip count needs no `min`.
     let divide = |(size, this): (u64, &For)| match this.trip_count(ir) {
-        Some(trips @ 2..) => {
+        Some(trips @ 1..) => {
             (1..=size.min(trips / 2).min(1 << 20)).rev().find(|&size| trips.is_multiple_of(size)).unwrap_or(1)
         }
         _ => size,
@@ -158,12 +158,18 @@ fn separate_full_tiles(rw: &mut Rewriter, points: &[For]) {
         let ends = slack.import(&this.upper(rw));
         slack.map.results.extend(ends[1..].iter().map(|end| end.clone() - ends[0].clone()));
     }
-    if slack.map.results.is_empty() {
-        return;
+    if points.iter().any(|this| this.step(rw) != 1) || !slack.map.results.iter().all(is_pure) {
+        return rw.notify(
+            points[0]
+                .error(rw, "keeps full and partial tiles together: that needs steps of 1 and affine bounds")
+                .remark(),
+        );
     }
+    let always_holds = slack.map.results.is_empty();
+    slack.map.results.extend(always_holds.then_some(0.into()));
     slack.canonicalize(rw);
     let AffineMap { dims, symbols, results } = simplify_map(&slack.map);
-    let constraints = results.into_iter().map(|expr| AffineConstraint { expr, is_equality: false }).collect();
+    let constraints = results.into_iter().map(|expr| AffineConstraint { expr, is_equality: always_holds }).collect();
     let set = rw.attr(AttrKind::IntegerSet(IntegerSet { dims, symbols, constraints }));
     rw.focus(*points[0]);
     let full = rw.build_region(&[], |rw, _| {
