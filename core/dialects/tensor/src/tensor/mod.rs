@@ -1,15 +1,24 @@
 //! The `tensor` dialect: making tensors, and moving their elements.
 
 mod build;
+mod casts;
+mod elements;
+mod eval;
 mod ops;
+mod padding;
+mod reshapes;
 mod rules;
 mod schemas;
+mod slices;
 
 use irpad_base::{arith, complex};
 use irpad_ir::prelude::*;
 
 pub use build::*;
+pub use casts::*;
+pub use elements::made_sizes;
 pub use ops::*;
+pub use reshapes::RESHAPES;
 pub use schemas::*;
 
 pub static DIALECT: Dialect = Dialect { ops: &[OPS], constant: Some(materialize), ..Dialect::new("tensor") };
