@@ -1,6 +1,9 @@
 //! `canonicalize`: every op's folds and patterns, under the greedy driver.
 
 use irpad_ir::prelude::*;
+use irpad_ir::rewrite::Simplify;
+
+use crate::merge_blocks::{drop_redundant_arguments, merge_identical_blocks};
 
 const SIMPLIFY: OptionKind = OptionKind::Choice(&["disabled", "normal", "aggressive"]);
 
@@ -23,8 +26,10 @@ fn run(op: Op, rw: &mut Rewriter, options: &PassOptions) -> Result {
     greedy.top_down = options.flag("top-down");
     greedy.max_rounds = options.int("max-iterations").try_into().unwrap_or(MOST_ROUNDS).min(MOST_ROUNDS);
     greedy.max_rewrites = options.int("max-num-rewrites").try_into().unwrap_or(u64::MAX);
-    if options.text("region-simplify") == "disabled" {
-        greedy.simplify.clear();
+    match options.text("region-simplify") {
+        "disabled" => greedy.simplify.clear(),
+        "aggressive" => greedy.simplify.extend([merge_identical_blocks as Simplify, drop_redundant_arguments]),
+        _ => {}
     }
     let converged = greedy.run(rw, op)?;
     ensure!(
