@@ -18,8 +18,10 @@ fn run(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
         let Some(start) = start_of_round_trip(rw, cast) else { continue };
         (0..cast.results(rw).len()).for_each(|at| rw.replace_uses(cast.results(rw)[at], start.operand(rw, at)));
     }
-    let is_needed = |cast: &Op| cast.results(rw).iter().flat_map(|v| v.users(rw)).any(|user| !user.is(rw, &CONVERSION_CAST));
-    let (mut pending, mut live): (Vec<_>, _) = (casts.iter().copied().filter(is_needed).collect(), FxHashSet::default());
+    let is_needed =
+        |cast: &Op| cast.results(rw).iter().flat_map(|v| v.users(rw)).any(|user| !user.is(rw, &CONVERSION_CAST));
+    let (mut pending, mut live): (Vec<_>, _) =
+        (casts.iter().copied().filter(is_needed).collect(), FxHashSet::default());
     while let Some(cast) = pending.pop() {
         if live.insert(cast) {
             pending.extend(cast.operands(rw).iter().filter_map(|value| value.defined_by(rw, &CONVERSION_CAST)));
@@ -35,6 +37,7 @@ fn start_of_round_trip(ir: &Ir, cast: Op) -> Option<Op> {
         op.operands(ir).first()?.defined_by(ir, &CONVERSION_CAST).filter(|feeder| feeder.results(ir) == op.operands(ir))
     };
     let wanted = cast.result_types(ir);
-    let start = std::iter::successors(Some(cast), feeder).take(LONGEST_CHAIN).find(|op| op.operand_types(ir) == wanted)?;
+    let start =
+        std::iter::successors(Some(cast), feeder).take(LONGEST_CHAIN).find(|op| op.operand_types(ir) == wanted)?;
     start.operands(ir).iter().all(|value| value.defining_op(ir) != Some(cast)).then_some(start)
 }

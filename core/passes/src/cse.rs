@@ -7,8 +7,10 @@ use irpad_ir::dominance::DominatorTree;
 use irpad_ir::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
-pub static CSE: PassDef =
-    PassDef { title: "CSE", ..PassDef::new("cse", "Replaces each op that repeats an earlier one, and erases dead ops", run) };
+pub static CSE: PassDef = PassDef {
+    title: "CSE",
+    ..PassDef::new("cse", "Replaces each op that repeats an earlier one, and erases dead ops", run)
+};
 
 fn run(op: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
     let mut cse = Cse::default();
@@ -121,7 +123,9 @@ impl Cse {
 
     fn replace(&mut self, rw: &mut Rewriter, op: Op, earlier: Op, hashed: &FxHashSet<Op>) {
         for at in 0..op.results(rw).len() {
-            rw.replace_uses_if(op.results(rw)[at], earlier.results(rw)[at], |ir, used| !hashed.contains(&used.owner(ir)));
+            rw.replace_uses_if(op.results(rw)[at], earlier.results(rw)[at], |ir, used| {
+                !hashed.contains(&used.owner(ir))
+            });
         }
         if op.is_unused(rw) {
             self.redundant.push(op);

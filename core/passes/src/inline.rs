@@ -13,7 +13,12 @@ pub static INLINE: PassDef = PassDef {
     options: &[
         PassOption::new("default-pipeline", OptionKind::Text, "canonicalize", "The passes that tidy each function"),
         PassOption::new("op-pipelines", OptionKind::Texts, "", "Passes for one kind of function, as in func.func(cse)"),
-        PassOption::new("max-iterations", OptionKind::Int, "4", "The most rounds of tidying and inlining in a function"),
+        PassOption::new(
+            "max-iterations",
+            OptionKind::Int,
+            "4",
+            "The most rounds of tidying and inlining in a function",
+        ),
         PassOption::new(
             "inlining-threshold",
             OptionKind::Int,
@@ -100,7 +105,11 @@ impl Inliner {
             if inliner.graph.node(ir, op).is_some() {
                 walk.skip_regions();
             } else {
-                inliner.graph.named_by(ir, op).into_iter().for_each(|node| inliner.functions[node].is_discardable = false);
+                inliner
+                    .graph
+                    .named_by(ir, op)
+                    .into_iter()
+                    .for_each(|node| inliner.functions[node].is_discardable = false);
             }
         }
         for node in 0..inliner.functions.len() {
@@ -124,7 +133,9 @@ impl Inliner {
     }
 
     fn forget_uses(&mut self, user: Node) {
-        std::mem::take(&mut self.functions[user].named).into_iter().for_each(|(used, times)| self.functions[used].uses -= times);
+        std::mem::take(&mut self.functions[user].named)
+            .into_iter()
+            .for_each(|(used, times)| self.functions[used].uses -= times);
     }
 
     fn count_uses(&mut self, ir: &Ir, user: Node) {
@@ -170,7 +181,8 @@ impl Inliner {
             let function = &mut self.functions[node];
             function.is_dead |= function.is_discardable && function.uses == 0;
             if !function.is_dead && !function.named.is_empty() {
-                for block in self.graph.functions[node].regions(rw)[0].blocks(rw).collect::<Vec<_>>().into_iter().rev() {
+                for block in self.graph.functions[node].regions(rw)[0].blocks(rw).collect::<Vec<_>>().into_iter().rev()
+                {
                     self.find_calls(rw, block.ops(rw).collect(), node, None, &mut sites);
                 }
             }
@@ -193,9 +205,11 @@ impl Inliner {
             return false;
         }
         let target = self.graph.functions[callee];
-        let is_recursive = self.graph.calls(callee, callee) || self.graph.calls(callee, caller) || target.encloses(ir, call);
+        let is_recursive =
+            self.graph.calls(callee, callee) || self.graph.calls(callee, caller) || target.encloses(ir, call);
         let size = |op: Op| op.pre_order(ir).skip(1).count() as u64;
-        let is_small = |percent| percent > 0 && size(target) * 100 / size(self.graph.functions[caller]).max(1) <= percent;
+        let is_small =
+            |percent| percent > 0 && size(target) * 100 / size(self.graph.functions[caller]).max(1) <= percent;
         !is_recursive && is_legal(ir, call, target) && self.threshold.is_none_or(is_small)
     }
 
@@ -212,7 +226,8 @@ impl Inliner {
             source
         } else {
             let size = source.pre_order(rw).count() as u64;
-            rw.reserve_ops(size).map_err(|error| call.error(rw, format!("cannot be inlined: that {}", error.message)))?;
+            rw.reserve_ops(size)
+                .map_err(|error| call.error(rw, format!("cannot be inlined: that {}", error.message)))?;
             rw.clone_region(source, &mut Mapping::new(source.arguments(rw), &arguments))
         };
         relocate(rw, body, call.loc(rw));
@@ -227,7 +242,9 @@ impl Inliner {
 
     /// Replaces a call with a body of several blocks, whose returns become jumps to the ops after the call.
     fn splice_blocks(&mut self, rw: &mut Rewriter, call: Op, body: Region, arguments: &[Value]) {
-        let (Some(region), Some(entry), Some(rest)) = (call.parent_region(rw), body.entry(rw), self.split_after(rw, call)) else {
+        let (Some(region), Some(entry), Some(rest)) =
+            (call.parent_region(rw), body.entry(rw), self.split_after(rw, call))
+        else {
             return;
         };
         for end in returns(rw, body).collect::<Vec<_>>() {
@@ -258,7 +275,12 @@ impl Inliner {
             rw.replace_uses(argument, new);
         }
         rw.retain_arguments(block, |_| false);
-        block.incoming(rw).collect::<Vec<_>>().into_iter().rev().for_each(|(jump, at)| rw.set_successor(jump, at, head));
+        block
+            .incoming(rw)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+            .for_each(|(jump, at)| rw.set_successor(jump, at, head));
         while call.block(rw) == Some(block) {
             rw.move_op(block.first_op(rw)?, Cursor { block: head, before: None });
         }
@@ -280,13 +302,16 @@ fn jump_for(ir: &Ir, end: Op) -> Option<&'static Jump> {
 }
 
 fn is_legal(ir: &Ir, call: Op, callee: Op) -> bool {
-    let (body, Some(parent), Some((inputs, results))) = (callee.regions(ir)[0], call.parent_op(ir), function::signature(callee, ir))
+    let (body, Some(parent), Some((inputs, results))) =
+        (callee.regions(ir)[0], call.parent_op(ir), function::signature(callee, ir))
     else {
         return false;
     };
     let fits_here = match body.only_block(ir) {
         Some(_) => returns(ir, body).next().is_some(),
-        None => !parent.might_have(ir, Traits::SINGLE_BLOCK) && allows_blocks(ir, parent) && jump_for(ir, callee).is_some(),
+        None => {
+            !parent.might_have(ir, Traits::SINGLE_BLOCK) && allows_blocks(ir, parent) && jump_for(ir, callee).is_some()
+        }
     };
     let may_copy = |op: Op| !op.has(ir, Traits::SYMBOL) && (op.inlining(ir).may_copy)(op, call, ir);
     fits_here
@@ -313,7 +338,9 @@ fn relocate(rw: &mut Rewriter, body: Region, site: Loc) {
     let mut walk = Walk::region(rw, body);
     while let Some(op) = walk.step(rw) {
         rw.set_op_loc(op, op.loc(rw).called_from(rw, site));
-        let Some(block) = op.block(rw).filter(|&block| op.prev(rw).is_none() && Some(block) != body.entry(rw)) else { continue };
+        let Some(block) = op.block(rw).filter(|&block| op.prev(rw).is_none() && Some(block) != body.entry(rw)) else {
+            continue;
+        };
         for argument in block.arguments(rw).to_vec() {
             rw.set_argument_loc(argument, argument.loc(rw).called_from(rw, site));
         }

@@ -4,6 +4,7 @@ mod call_graph;
 mod canonicalize;
 mod casts;
 mod cse;
+mod dead_values;
 mod inline;
 mod locations;
 mod merge_blocks;
@@ -22,6 +23,7 @@ pub static PASSES: &[&PassDef] = &[
     &cse::CSE,
     &inline::INLINE,
     &sccp::SCCP,
+    &dead_values::REMOVE_DEAD_VALUES,
     &symbols::SYMBOL_DCE,
     &symbols::SYMBOL_PRIVATIZE,
     &motion::LOOP_INVARIANT_CODE_MOTION,

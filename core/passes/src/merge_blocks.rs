@@ -54,7 +54,8 @@ pub fn merge_identical_blocks(rw: &mut Rewriter, root: Region) -> bool {
             let merged: Vec<_> = clusters(rw, &blocks).into_iter().filter(|cluster| merge(rw, cluster)).collect();
             changed |= !merged.is_empty();
             // Only the blocks that lead to a merged one have come to look alike.
-            blocks = merged.iter().flat_map(|cluster| cluster[0].predecessors(rw)).filter(|b| !b.is_entry(rw)).collect();
+            blocks =
+                merged.iter().flat_map(|cluster| cluster[0].predecessors(rw)).filter(|b| !b.is_entry(rw)).collect();
             blocks.sort_unstable_by_key(|block| order.get(block));
             blocks.dedup();
         }
@@ -82,14 +83,18 @@ fn merge(rw: &mut Rewriter, blocks: &[Block]) -> bool {
     // An earlier merge may have given their branches more operands.
     let leader = blocks[0];
     let candidates: Option<Vec<_>> = blocks.iter().map(|&block| Candidate::new(rw, block)).collect();
-    let Some(candidates) = candidates.filter(|all| all.iter().all(|each| each.matches(rw, &all[0]))) else { return false };
+    let Some(candidates) = candidates.filter(|all| all.iter().all(|each| each.matches(rw, &all[0]))) else {
+        return false;
+    };
     let uses = |block: &Block| block.ops(rw).flat_map(|op| op.operand_uses(rw)).collect::<Vec<_>>();
     let operands = |block: &Block| block.ops(rw).flat_map(|op| op.operands(rw)).copied().collect::<Vec<_>>();
     let rows: Vec<_> = blocks.iter().map(operands).collect();
     let column = |at: usize| rows.iter().map(|row| row[at]).collect::<Vec<_>>();
     let outside = uses(&leader).into_iter().enumerate().filter(|&(at, _)| candidates[0].operands[at].1.is_none());
-    let differing: Vec<_> =
-        outside.map(|(at, used)| (used, column(at))).filter(|(_, values)| values.iter().any(|&v| v != values[0])).collect();
+    let differing: Vec<_> = outside
+        .map(|(at, used)| (used, column(at)))
+        .filter(|(_, values)| values.iter().any(|&v| v != values[0]))
+        .collect();
     let can_pass_more = |(branch, successor): (Op, usize)| {
         let is_its_result = |value: &Value| value.defining_op(rw) == Some(branch);
         branch.successor_operands(rw, successor).is_some()

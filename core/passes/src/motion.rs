@@ -63,7 +63,9 @@ fn sink_into(rw: &mut Rewriter, region: Region) {
     let mut pending: Vec<_> = region.ops(rw).collect();
     while let Some(user) = pending.pop() {
         for at in 0..user.operands(rw).len() {
-            let Some(op) = user.operand(rw, at).defining_op(rw).filter(|&op| can_sink(rw, op, region)) else { continue };
+            let Some(op) = user.operand(rw, at).defining_op(rw).filter(|&op| can_sink(rw, op, region)) else {
+                continue;
+            };
             rw.move_op(op, Cursor { block: entry, before: entry.first_op(rw) });
             pending.push(op);
         }

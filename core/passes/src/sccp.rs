@@ -70,7 +70,8 @@ impl Solver {
     fn new(ir: &Ir, root: Op) -> Solver {
         let graph = CallGraph::new(ir, root);
         let results = |op| function::signature(op, ir).map_or(0, |(_, results)| results.len());
-        let summaries = graph.functions.iter().map(|&op| Summary { results: vec![None; results(op)], calls: Vec::new() }).collect();
+        let summaries =
+            graph.functions.iter().map(|&op| Summary { results: vec![None; results(op)], calls: Vec::new() }).collect();
         let (facts, reached, pending, queued, called, watchers) = Default::default();
         let mut solver = Solver { facts, reached, pending, queued, graph, summaries, called, watchers };
         solver.enter_regions(ir, root);
@@ -125,7 +126,8 @@ impl Solver {
     }
 
     fn visit(&mut self, rw: &mut Rewriter, op: Op) {
-        let known: Option<SmallVec<[_; 4]>> = op.operands(rw).iter().map(|&v| self.fact(v).map(Fact::constant)).collect();
+        let known: Option<SmallVec<[_; 4]>> =
+            op.operands(rw).iter().map(|&v| self.fact(v).map(Fact::constant)).collect();
         if let Some(callee) = self.graph.callee(rw, op) {
             self.visit_call(rw, op, callee);
         } else if let Some(node) = self.graph.node(rw, op) {
@@ -168,7 +170,9 @@ impl Solver {
                 self.reach(ir, end.successors(ir)[at]);
             }
         } else if let Some(branch) = parent.interface::<RegionBranch>(ir) {
-            known.into_iter().for_each(|known| self.follow(ir, parent, branch, (Some(region.position(ir)), end), known));
+            known
+                .into_iter()
+                .for_each(|known| self.follow(ir, parent, branch, (Some(region.position(ir)), end), known));
         } else if let Some(node) = self.graph.node(ir, parent) {
             let mut changed = false;
             for at in 0..self.summaries[node].results.len() {
@@ -220,7 +224,8 @@ fn fold_without_changing(rw: &mut Rewriter, op: Op, known: Known) -> Option<Fold
     let (before, folded) = (rw.revision(), rw.fold(op, known));
     if rw.revision() != before {
         rw.splice_operands(op, "", 0..op.operands(rw).len(), &operands);
-        let names = op.def(rw).schema.properties.iter().map(|property| property.name).chain([irpad_ir::def::SEGMENT_SIZES]);
+        let names =
+            op.def(rw).schema.properties.iter().map(|property| property.name).chain([irpad_ir::def::SEGMENT_SIZES]);
         names.zip(slots).for_each(|(name, value)| rw.set_attr(op, name, value));
         rw.set_attrs(op, attrs);
         types.into_iter().enumerate().for_each(|(at, ty)| rw.set_type(op.results(rw)[at], ty));

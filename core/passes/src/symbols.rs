@@ -5,8 +5,10 @@ use irpad_ir::prelude::*;
 use irpad_ir::symbols::Visibility;
 use rustc_hash::FxHashSet;
 
-pub static SYMBOL_DCE: PassDef =
-    PassDef { title: "SymbolDCE", ..PassDef::new("symbol-dce", "Erases the symbols that nothing can refer to", erase_dead) };
+pub static SYMBOL_DCE: PassDef = PassDef {
+    title: "SymbolDCE",
+    ..PassDef::new("symbol-dce", "Erases the symbols that nothing can refer to", erase_dead)
+};
 
 pub static SYMBOL_PRIVATIZE: PassDef = PassDef {
     title: "SymbolPrivatize",
@@ -82,7 +84,11 @@ fn erase_dead(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
             });
         }
         for inner in op.regions(rw).iter().flat_map(|region| region.ops(rw)) {
-            if op.has(rw, Traits::SYMBOL_TABLE) && is_optional(inner) { optional.push(inner) } else { pending.push(inner) }
+            if op.has(rw, Traits::SYMBOL_TABLE) && is_optional(inner) {
+                optional.push(inner)
+            } else {
+                pending.push(inner)
+            }
         }
     }
     optional.into_iter().filter(|symbol| !live.contains(symbol)).for_each(|symbol| rw.erase_op(symbol));
@@ -92,7 +98,8 @@ fn erase_dead(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
 fn privatize(root: Op, rw: &mut Rewriter, options: &PassOptions) -> Result {
     let excluded: FxHashSet<_> = options.texts("exclude").into_iter().map(|name| rw.name(name)).collect();
     let ops = root.regions(rw).iter().flat_map(|region| region.ops(rw));
-    for symbol in ops.filter(|op| op.symbol_name(rw).is_some_and(|name| !excluded.contains(&name))).collect::<Vec<_>>() {
+    for symbol in ops.filter(|op| op.symbol_name(rw).is_some_and(|name| !excluded.contains(&name))).collect::<Vec<_>>()
+    {
         rw.set_attr(symbol, "sym_visibility", rw.str_attr("private"));
     }
     Ok(())

@@ -1,10 +1,16 @@
 //! The `ub` dialect: poison, and code that is never reached.
 
 use irpad_eval::{Compiler, Eval, Tensor, elem_of, exec, shape_of};
+use irpad_ir::interfaces::Placeholder;
 use irpad_ir::prelude::*;
 
-pub static DIALECT: Dialect =
-    Dialect { ops: &[OPS], attrs: &[&POISON_ATTR], constant: Some(materialize), ..Dialect::new("ub") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    attrs: &[&POISON_ATTR],
+    constant: Some(materialize),
+    interfaces: &[&Placeholder(&POISON)],
+    ..Dialect::new("ub")
+};
 
 static POISON_ATTR: ItemDef = ItemDef::new("ub.poison", ItemBody::None);
 

@@ -6,4 +6,4 @@ pub mod scf;
 use irpad_ir::{Dialect, PassDef};
 
 pub static DIALECTS: &[&Dialect] = &[&cf::DIALECT, &scf::DIALECT];
-pub static PASSES: &[&PassDef] = &[];
+pub static PASSES: &[&PassDef] = &[&scf::CONVERT_SCF_TO_CF];

@@ -63,6 +63,9 @@ impl Inlining {
 /// function of several blocks: that of the return's own dialect, or else that of the first dialect with one.
 pub struct Jump(pub &'static OpDef);
 
+/// A dialect's op for a value of any type that will never be looked at.
+pub struct Placeholder(pub &'static OpDef);
+
 impl Op {
     /// The operand field that this op hands on to a region or out of one, and its positions among all operands. `None`
     /// if the op does not say.

@@ -7,7 +7,7 @@ mod shape;
 
 use std::ops::Range;
 
-pub use control::{Forwards, Inlining, Jump, Loop, Point, Points, RegionBranch};
+pub use control::{Forwards, Inlining, Jump, Loop, Placeholder, Point, Points, RegionBranch};
 pub use effects::{Effect, EffectKind, Effects};
 pub use shape::Query;
 pub(crate) use shape::infer_missing_results;

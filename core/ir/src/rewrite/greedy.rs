@@ -92,6 +92,23 @@ impl<'p> Greedy<'p> {
         let mut run = Run { config: self, actions: FxHashMap::default(), budget: 0 };
         op.regions(rw).to_vec().into_iter().try_fold(true, |converged, region| Ok(run.region(rw, region)? && converged))
     }
+
+    /// Looks at `ops`, last first, and at what changes with them, but not outside the region that holds them all.
+    pub fn run_from(&self, rw: &mut Rewriter, ops: &[Op]) -> Result {
+        let widen = |scope: Region, op: &Op| {
+            let holds = |region: &Region| op.parent_region(rw).is_some_and(|own| region.encloses(rw, own));
+            std::iter::successors(Some(scope), |region| region.parent_region(rw)).find(holds)
+        };
+        let Some(scope) = ops.first().and_then(|first| ops.iter().try_fold(first.parent_region(rw)?, widen)) else {
+            return Ok(());
+        };
+        let budget = (scope.pre_order(rw).count() as u64 + 100) * u64::from(rw.limits.rewrites_per_op);
+        let outer = rw.worklist.replace(Worklist::new(scope, std::mem::take(&mut rw.listed)));
+        ops.iter().for_each(|&op| rw.revisit(op));
+        Run { config: self, actions: FxHashMap::default(), budget }.drain(rw);
+        rw.listed = std::mem::replace(&mut rw.worklist, outer).map(Worklist::into_memory).unwrap_or_default();
+        rw.check()
+    }
 }
 
 struct Run<'g, 'p> {

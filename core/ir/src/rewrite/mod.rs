@@ -3,6 +3,7 @@
 mod blocks;
 mod build;
 mod clone;
+pub mod flow;
 mod fold;
 mod greedy;
 mod regions;

@@ -1,5 +1,6 @@
 //! The `cf` dialect: branches between blocks, and assertions.
 
+mod rewrites;
 mod switch;
 
 use irpad_eval::{Compiler, Eval, exec};
@@ -51,17 +52,21 @@ static ON_CONDITION: Branch = Branch {
 ops! {
     /// Stops the program with a message unless a condition holds.
     ASSERT = OpDef::new("cf.assert", Assert::SCHEMA)
+        .patterns(rewrites::OF_ASSERT)
         .effects(|_, _| smallvec![EffectKind::Write.anywhere()])
         .with(&Eval(eval_assert));
     /// Goes to a block, and passes it values.
     BR = branch("cf.br", Br::SCHEMA, &ALWAYS)
+        .patterns(rewrites::OF_BR)
         .with(&Eval(|op, c| c.go_to_successor(op, 0)));
     /// Goes to one of two blocks, by a condition.
     COND_BR = branch("cf.cond_br", CondBr::SCHEMA, &ON_CONDITION)
+        .patterns(rewrites::OF_COND_BR)
         .verify(verify_weights)
         .with(&Eval(eval_cond_br));
     /// Goes to the block that is listed for an integer, or to a default.
     SWITCH = branch("cf.switch", Switch::SCHEMA, &switch::BRANCH)
+        .patterns(rewrites::OF_SWITCH)
         .syntax(switch::parse, switch::print)
         .verify(switch::verify)
         .with(&Eval(switch::eval));

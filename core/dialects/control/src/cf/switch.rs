@@ -109,7 +109,10 @@ pub(super) fn parse(p: &mut OpParser, draft: &mut Draft) -> Result {
         return Err(error!("the flag must be an integer, not {}", flag.show(p)).at(p.span_since(start)));
     }
     draft.add_types("flag", &[flag]);
-    [",", "[", "default"].into_iter().try_for_each(|text| p.expect(text))?;
+    [",", "["].into_iter().try_for_each(|text| p.expect(text))?;
+    if !p.eat("default") {
+        return Err(error!("expected the 'default' successor first, found '{}'", p.spelling()).at(p.span()));
+    }
     parse_edge(p, draft, "default", "default_arguments")?;
     let (mut values, mut sizes) = (Vec::new(), Vec::new());
     while p.eat(",") {

@@ -2,7 +2,7 @@
 
 use irpad_ir::prelude::*;
 
-use super::{FOR, IF, PARALLEL, REDUCE, YIELD};
+use super::{FOR, FORALL, FORALL_BOUNDS, IF, PARALLEL, REDUCE, YIELD};
 
 pub type Values = SmallVec<[Value; 4]>;
 
@@ -65,6 +65,17 @@ pub fn parallel(rw: &mut Rewriter, bounds: &[[Value; 3]], body: impl FnOnce(&mut
     rw.create(
         PARALLEL.build().operands(&column(0)).operands(&column(1)).operands(&column(2)).results(&[]).region(region),
     )
+}
+
+/// The description of a `scf.forall` with an empty region, from its lower bounds, upper bounds and steps.
+pub fn forall(ir: &Ir, bounds: &[Vec<Mixed>; 3], inits: &[Value]) -> NewOp {
+    let mut new = FORALL.build();
+    for (list, (_, property)) in bounds.iter().zip(FORALL_BOUNDS) {
+        let number = |bound: &Mixed| bound.constant_i64(ir).filter(|_| bound.as_value().is_none()).unwrap_or(DYNAMIC);
+        new = new.operands(&list.iter().filter_map(|bound| bound.as_value()).collect::<Values>());
+        new = new.prop(property, ir.i64_array_attr(&list.iter().map(number).collect::<Dims>()));
+    }
+    new.operands(inits).results(&ir.types_of(inits))
 }
 
 fn branch(rw: &mut Rewriter, body: impl FnOnce(&mut Rewriter) -> Values) -> Region {

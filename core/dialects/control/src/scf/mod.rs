@@ -3,6 +3,8 @@
 mod build;
 mod eval;
 mod flow;
+mod lower;
+mod rewrites;
 mod syntax;
 mod verify;
 
@@ -11,8 +13,9 @@ use irpad_eval::Eval;
 use irpad_ir::interfaces::{Forwards, Loop};
 use irpad_ir::prelude::*;
 
-pub use build::{Values, for_loop, if_else, if_then, loop_nest, parallel, yield_values};
+pub use build::{Values, for_loop, forall, if_else, if_then, loop_nest, parallel, yield_values};
 pub use flow::trip_count;
+pub use lower::CONVERT_SCF_TO_CF;
 
 pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::new("scf") };
 
@@ -93,6 +96,13 @@ impl For {
     }
 }
 
+impl Parallel {
+    /// The lower bound, upper bound and step of each dimension.
+    pub fn bounds(self, ir: &Ir) -> Vec<[Value; 3]> {
+        (0..self.step(ir).len()).map(|at| [self.lower(ir)[at], self.upper(ir)[at], self.step(ir)[at]]).collect()
+    }
+}
+
 impl Forall {
     pub fn rank(self, ir: &Ir) -> usize {
         self.static_upper(ir).len()
@@ -109,6 +119,12 @@ impl Forall {
             };
             numbers.iter().filter_map(bound).collect()
         })
+    }
+
+    /// The [`trip_count`] of each dimension.
+    pub fn trip_counts(self, ir: &Ir) -> Vec<Option<u128>> {
+        let [lower, upper, step] = self.bounds(ir);
+        (0..step.len()).map(|at| trip_count(ir, [lower[at], upper[at], step[at]], false)).collect()
     }
 
     /// The arguments that stand for the tensors which all iterations share.
@@ -135,6 +151,7 @@ ops! {
         .is(Traits::RECURSIVELY_SPECULATABLE)
         .speculatable(|op, ir| For(op).step(ir).constant_i64(ir) == Some(1))
         .syntax(syntax::parse_for, syntax::print_for)
+        .patterns(rewrites::OF_FOR)
         .verify_regions(verify::for_loop)
         .with(&Forwards("inits"))
         .with(&flow::FOR)
@@ -145,6 +162,8 @@ ops! {
         .is(Traits::NO_REGION_ARGUMENTS)
         .implicit_terminator(&YIELD)
         .syntax(syntax::parse_if, syntax::print_if)
+        .patterns(rewrites::OF_IF)
+        .fold(rewrites::fold_if)
         .verify(verify::has_else)
         .verify_regions(verify::yields_results)
         .with(&flow::IF)
@@ -153,6 +172,7 @@ ops! {
     WHILE = OpDef::new("scf.while", While::SCHEMA)
         .is(Traits::RECURSIVE_EFFECTS.union(Traits::SINGLE_BLOCK))
         .syntax(syntax::parse_while, syntax::print_while)
+        .patterns(rewrites::OF_WHILE)
         .verify_regions(verify::while_loop)
         .with(&Loop)
         .with(&Forwards("inits"))
@@ -168,6 +188,7 @@ ops! {
     EXECUTE_REGION = OpDef::new("scf.execute_region", ExecuteRegion::SCHEMA)
         .is(Traits::RECURSIVE_EFFECTS.union(Traits::NO_REGION_ARGUMENTS))
         .syntax(syntax::parse_execute_region, syntax::print_execute_region)
+        .patterns(rewrites::OF_EXECUTE_REGION)
         .verify_regions(verify::yields_results)
         .with(&flow::EXECUTE_REGION)
         .with(&Eval(eval::execute_region));
@@ -176,6 +197,7 @@ ops! {
         .is(Traits::RECURSIVE_EFFECTS.union(Traits::NO_REGION_ARGUMENTS))
         .implicit_terminator(&YIELD)
         .syntax(syntax::parse_index_switch, syntax::print_index_switch)
+        .patterns(rewrites::OF_INDEX_SWITCH)
         .verify(verify::cases)
         .verify_regions(verify::yields_results)
         .with(&flow::INDEX_SWITCH)
@@ -186,6 +208,7 @@ ops! {
     /// Runs its body for each point of a grid, in any order, and reduces what the iterations give.
     PARALLEL = counted_loop("scf.parallel", Parallel::SCHEMA, &REDUCE)
         .syntax(syntax::parse_parallel, syntax::print_parallel)
+        .patterns(rewrites::OF_PARALLEL)
         .verify(verify::parallel)
         .with(&Eval(eval::parallel));
     /// Ends the body of a `scf.parallel`, with a value and a way to combine two for each result.
@@ -199,6 +222,7 @@ ops! {
     /// Runs its body for each point of a grid, in any order; the iterations write slices of shared tensors.
     FORALL = counted_loop("scf.forall", Forall::SCHEMA, &IN_PARALLEL)
         .syntax(syntax::parse_forall, syntax::print_forall)
+        .patterns(rewrites::OF_FORALL)
         .verify(verify::forall)
         .with(&Eval(eval::forall));
     /// Ends the body of a `scf.forall` with its writes to the shared tensors.
