@@ -114,6 +114,11 @@ impl Context {
         }
     }
 
+    /// Whether a notice with this message was recorded.
+    pub fn has_notified(&self, message: &str) -> bool {
+        self.notices.borrow().seen.iter().any(|seen| seen.1 == message)
+    }
+
     /// Counts only these as recorded before: for going on from an earlier snapshot.
     pub fn remember_only<'a>(&self, earlier: impl Iterator<Item = &'a Diagnostic>) {
         self.notices.borrow_mut().seen = earlier.map(|notice| (notice.span, notice.message.clone())).collect();

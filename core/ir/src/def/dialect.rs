@@ -17,7 +17,8 @@ pub struct Dialect {
     pub patterns: &'static [(&'static str, &'static [Pattern])],
     /// Checks a discardable attribute whose name starts with this dialect's.
     pub verify_attr: Option<fn(Op, &Ir, &str, Attr) -> Result>,
-    /// Sees each of its ops as soon as it is parsed, before any check, and may rewrite an older spelling.
+    /// Sees each of its ops as soon as it is parsed, before any check, and may rewrite an older spelling. If it
+    /// replaces the op, the last op of the block gets the names.
     pub upgrade: Option<fn(Op, &mut Rewriter) -> Result>,
     pub interfaces: &'static [Interface],
 }

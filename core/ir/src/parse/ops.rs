@@ -283,15 +283,12 @@ impl<'a> OpParser<'a> {
         self.ir.place_op(op, block, None);
         let location = self.trailing_location()?;
         self.locate(Located::Op(op), location);
-        self.name_results(op, &names)?;
-        match op.dialect(&self.ir).and_then(|dialect| dialect.upgrade) {
-            Some(upgrade) => {
-                let mut rewriter = Rewriter::new(&mut self.ir);
-                rewriter.focus(op);
-                upgrade(op, &mut rewriter).map_err(|error| op.blame(&self.ir, error))
-            }
-            None => Ok(()),
+        if let Some(upgrade) = op.dialect(&self.ir).and_then(|dialect| dialect.upgrade) {
+            let mut rewriter = Rewriter::new(&mut self.ir);
+            rewriter.focus(op);
+            upgrade(op, &mut rewriter).map_err(|error| op.blame(&self.ir, error))?;
         }
+        self.name_results(block.last_op(&self.ir).unwrap_or(op), &names)
     }
 
     /// Reads an op in the generic or custom form, without result names, and leaves it in no block.

@@ -9,7 +9,7 @@ mod traits;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use schema::check_inputs;
+pub use schema::check_inputs;
 
 use crate::dominance::Dominance;
 use crate::prelude::*;

@@ -21,7 +21,7 @@ pub(super) fn check(op: Op, ir: &Ir) -> Result {
 }
 
 /// Checks everything but the results, and the relations between types.
-pub(crate) fn check_inputs(op: Op, ir: &Ir) -> Result {
+pub fn check_inputs(op: Op, ir: &Ir) -> Result {
     let schema = op.def(ir).schema;
     match schema.has_segments {
         true => check_segments(op, ir, schema.operands)?,
