@@ -52,7 +52,8 @@ pub fn trip_count(ir: &Ir, [lower, upper, step]: [Mixed; 3], is_unsigned: bool) 
         let attr = bound.constant(ir)?;
         if is_unsigned { attr.as_int(ir)?.to_u64().map(i128::from) } else { attr.as_i64(ir).map(i128::from) }
     };
-    if lower == upper {
+    // A loop whose step is not positive is only defined if it is empty.
+    if lower == upper || number(step) == Some(0) {
         return Some(0);
     }
     let distance = match (number(lower), number(upper)) {
@@ -65,8 +66,8 @@ pub fn trip_count(ir: &Ir, [lower, upper, step]: [Mixed; 3], is_unsigned: bool) 
             number(sum.operand(ir, 1 - position).into())?
         }
     };
-    if distance <= 0 {
+    if distance <= 0 || number(step).is_some_and(|step| step < 0) {
         return Some(0);
     }
-    Some((distance as u128).div_ceil(number(step).filter(|&step| step > 0)? as u128))
+    Some((distance as u128).div_ceil(number(step)? as u128))
 }

@@ -74,6 +74,7 @@ pub(super) fn align_passed_arguments(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (types, old_body) = (rw.types_of(&arguments), While(op).after(rw).entry(rw)?);
     rw.set_operands(*test, "values", &arguments);
     let new = with_results(op, rw, &types);
+    block.ops(rw).collect::<Vec<_>>().into_iter().for_each(|moved| rw.revisit(moved));
     let body = rw.add_block(new.after(rw), None, &types);
     rw.inline_block(old_body, Cursor { block: body, before: None }, &permuted(body.arguments(rw)));
     rw.replace_op(op, &permuted(new.results(rw)));
