@@ -71,7 +71,9 @@ static HALVES: Directive = Directive {
     name: "Halves",
     parse: |p, draft, _| {
         let ty = p.ty()?;
-        let Some(&[half, _]) = members(p, ty).as_deref() else { bail!("needs a struct of 2 members, not {}", ty.show(p)) };
+        let Some(&[half, _]) = members(p, ty).as_deref() else {
+            bail!("needs a struct of 2 members, not {}", ty.show(p))
+        };
         draft.add_types("operand1", &[half]);
         draft.add_types("result", &[ty]);
         Ok(())
@@ -88,7 +90,12 @@ pub const fn computed(name: &'static str, schema: &'static Schema, eval: &'stati
 }
 
 /// An integer or logical op, which folds and can be specialized.
-pub const fn folding(name: &'static str, schema: &'static Schema, computes: &'static Computes, fold: fn(Op, Known, &mut Rewriter) -> Option<Fold>) -> OpDef {
+pub const fn folding(
+    name: &'static str,
+    schema: &'static Schema,
+    computes: &'static Computes,
+    fold: fn(Op, Known, &mut Rewriter) -> Option<Fold>,
+) -> OpDef {
     primitive(name, schema, computes).fold(fold).with(&Specializable)
 }
 

@@ -1,6 +1,5 @@
 //! Attributes that describe targets and interfaces, and the kinds of property.
 
-use irpad_ir::def::PropertyDef;
 use irpad_ir::prelude::*;
 
 use crate::enums::*;
@@ -33,7 +32,10 @@ fn print_vce(p: &mut Printer, params: &[Attr]) {
 
 pub static LINKAGE: ItemDef = ItemDef::new(
     "spirv.linkage_attributes",
-    ItemBody::Struct(&[PropertyDef::new::<StrAttr>("linkage_name"), PropertyDef::new::<LinkageTypeAttr>("linkage_type")]),
+    ItemBody::Struct(&[
+        PropertyDef::new::<StrAttr>("linkage_name"),
+        PropertyDef::new::<LinkageTypeAttr>("linkage_type"),
+    ]),
 );
 
 pub static ENTRY_POINT_ABI: ItemDef = ItemDef::new(
@@ -102,7 +104,8 @@ pub static TARGET_ENV: ItemDef = ItemDef::new(
 
 fn parse_target_env(p: &mut Parser) -> Result<Params> {
     let (cx, triple, mut middle) = (p.cx, p.attr()?, String::new());
-    let known = |p: &mut Parser, def| parse_word(p, def).map(|word| Some(text(cx, word)).filter(|&word| word != "Unknown"));
+    let known =
+        |p: &mut Parser, def| parse_word(p, def).map(|word| Some(text(cx, word)).filter(|&word| word != "Unknown"));
     p.expect(",")?;
     if p.eat("api") {
         p.expect("=")?;

@@ -108,7 +108,10 @@ fn verify_resizing(op: Op, ir: &Ir) -> Result {
 fn verify_bitcast(op: Op, ir: &Ir) -> Result {
     let (from, to) = (op.operand(ir, 0).ty(ir), op.ty(ir));
     ensure!(from != to, "must change the type, but both are {}", to.show(ir));
-    ensure!(as_pointer(ir, from).is_some() == as_pointer(ir, to).is_some(), "needs both types to be pointers, or neither");
+    ensure!(
+        as_pointer(ir, from).is_some() == as_pointer(ir, to).is_some(),
+        "needs both types to be pointers, or neither"
+    );
     let bits = |ty: Type| u64::from(ty.element(ir).width(ir).unwrap_or(64)) * ty.element_count(ir).unwrap_or(1);
     ensure!(bits(from) == bits(to), "takes {} bits, but gives {}", bits(from), bits(to));
     Ok(())

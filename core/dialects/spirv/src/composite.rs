@@ -89,7 +89,11 @@ fn verify_insert(op: Op, ir: &Ir) -> Result {
 
 fn verify_shuffle(op: Op, ir: &Ir) -> Result {
     let (components, wanted) = (Shuffle(op).components(ir), op.ty(ir).extent(ir, 0));
-    ensure!(components.len() as i64 == wanted, "has {}, but its result has {wanted}", count(components.len(), "component"));
+    ensure!(
+        components.len() as i64 == wanted,
+        "has {}, but its result has {wanted}",
+        count(components.len(), "component")
+    );
     let total = op.operand_types(ir).iter().map(|ty| ty.extent(ir, 0)).sum();
     match components.iter().find(|&index| !(-1..total).contains(index)) {
         Some(index) => bail!("picks component {index}, but its operands have {total}"),

@@ -131,11 +131,16 @@ fn name_constant(op: Op, ir: &Ir, name: &mut dyn FnMut(Value, &str)) {
 fn check_literal(cx: &Context, literal: Attr, ty: Type) -> Result {
     let element = inside(cx, ty, &ARRAY);
     if let Some(items) = literal.as_array(cx) {
-        let Some(element) = element else { bail!("has a list of values, so it needs an array type, not {}", ty.show(cx)) };
+        let Some(element) = element else {
+            bail!("has a list of values, so it needs an array type, not {}", ty.show(cx))
+        };
         ensure!(length(cx, ty) == Some(items.len() as i64), "has {} for {}", count(items.len(), "value"), ty.show(cx));
         return items.iter().try_for_each(|&item| check_literal(cx, item, element));
     }
-    let is_numeric = matches!(literal.kind(cx), AttrKind::Int(..) | AttrKind::Float(..) | AttrKind::Dense(_) | AttrKind::Sparse { .. });
+    let is_numeric = matches!(
+        literal.kind(cx),
+        AttrKind::Int(..) | AttrKind::Float(..) | AttrKind::Dense(_) | AttrKind::Sparse { .. }
+    );
     let Some(own) = literal.ty(cx).filter(|_| is_numeric) else { bail!("cannot have {} as a value", literal.show(cx)) };
     if element.is_none() || !own.is_shaped(cx) {
         return expect_type(cx, "its type", ty, own);
@@ -153,7 +158,8 @@ fn check_literal(cx: &Context, literal: Attr, ty: Type) -> Result {
 /// The type of the value that is repeated, at whichever depth it fits.
 fn replicated_type(op: Op, ir: &Ir) -> Result<Type> {
     let literal = Replicate(op).literal(ir);
-    let mut parts = std::iter::successors(Some(op.ty(ir)), |&ty| part(ir, ty, 0).ok()).take(ir.limits.nesting as usize).skip(1);
+    let mut parts =
+        std::iter::successors(Some(op.ty(ir)), |&ty| part(ir, ty, 0).ok()).take(ir.limits.nesting as usize).skip(1);
     let missing = || error!("repeats {}, but {} has no part of that type", literal.show(ir), op.ty(ir).show(ir));
     parts.find(|&ty| check_literal(ir, literal, ty).is_ok()).ok_or_else(missing)
 }
@@ -179,7 +185,8 @@ fn print_spec_constant(op: Op, ir: &Ir, p: &mut OpPrinter) {
 
 fn verify_spec_constant(op: Op, ir: &Ir) -> Result {
     in_module(op, ir)?;
-    let (id, value) = (op.attr(ir, "spec_id").and_then(|id| id.as_i64(ir)).unwrap_or(0), SpecConstant(op).default_value(ir));
+    let (id, value) =
+        (op.attr(ir, "spec_id").and_then(|id| id.as_i64(ir)).unwrap_or(0), SpecConstant(op).default_value(ir));
     ensure!(id >= 0, "needs a 'spec_id' of 0 or more, not {id}");
     let is_valid = value.bits(ir).and(value.ty(ir)).is_some_and(|ty| is_scalar(ir, ty));
     ensure!(is_valid, "needs a default that is a SPIR-V scalar, not {}", value.show(ir));
@@ -204,7 +211,9 @@ fn print_spec_composite(op: Op, ir: &Ir, p: &mut OpPrinter) {
 pub fn declared_type(op: Op, ir: &Ir) -> Result<Type> {
     let ty = match op.name(ir) {
         _ if op.is(ir, &SPEC_CONSTANT) => SpecConstant(op).default_value(ir).ty(ir),
-        _ if op.is(ir, &SPEC_COMPOSITE) || op.is(ir, &SPEC_REPLICATE) => op.properties(ir)[0].and_then(|ty| ty.as_type(ir)),
+        _ if op.is(ir, &SPEC_COMPOSITE) || op.is(ir, &SPEC_REPLICATE) => {
+            op.properties(ir)[0].and_then(|ty| ty.as_type(ir))
+        }
         name => bail!("must refer to a specialization constant, not to '{name}'"),
     };
     Ok(ty.unwrap_or(Type::NONE))
@@ -220,7 +229,12 @@ fn verify_constituents(op: Op, ir: &Ir, symbols: &mut SymbolTables) -> Result {
     ensure!(COMPOSITE.accepts(ir, ty), "needs a composite type, not {}", ty.show(ir));
     if op.is(ir, &SPEC_COMPOSITE) {
         ensure!(!ty.is(ir, &COOP_MATRIX), "cannot be a cooperative matrix");
-        ensure!(length(ir, ty) == Some(listed.len() as i64), "has {} for {}", count(listed.len(), "constituent"), ty.show(ir));
+        ensure!(
+            length(ir, ty) == Some(listed.len() as i64),
+            "has {} for {}",
+            count(listed.len(), "constituent"),
+            ty.show(ir)
+        );
     }
     for (index, symbol) in (0..).zip(listed) {
         let actual = declared_type(symbols.require(ir, op, symbol.as_symbol(ir).unwrap_or_default())?, ir)?;
@@ -263,7 +277,8 @@ fn verify_spec_operation(op: Op, ir: &Ir) -> Result {
     ensure!(inner.interface::<Specializable>(ir).is_some(), "cannot wrap '{}'", inner.name(ir));
     ensure!(end.operands(ir) == inner.results(ir), "must yield the result of the op that it wraps");
     for (position, value) in inner.operands(ir).iter().enumerate() {
-        let is_known = [&CONSTANT, &REFERENCE_OF, &SPEC_OPERATION].iter().any(|def| value.defined_by(ir, def).is_some());
+        let is_known =
+            [&CONSTANT, &REFERENCE_OF, &SPEC_OPERATION].iter().any(|def| value.defined_by(ir, def).is_some());
         ensure!(is_known, "needs operand {position} of its op to be a constant or a specialization constant");
     }
     expect_type(ir, "its result", op.ty(ir), inner.ty(ir))
@@ -311,7 +326,10 @@ pub fn default_reg(c: &mut Compiler, user: Op, symbol: Attr, depth: u32) -> Resu
         return c.attr(SpecConstant(op).default_value(ir));
     }
     ensure!(depth < ir.limits.nesting && c.mark() < ir.limits.ops as usize, "its constants are too deep or too many");
-    let parts = constituents(op, ir).into_iter().map(|symbol| default_reg(c, op, symbol, depth + 1)).collect::<Result<Vec<_>>>()?;
+    let parts = constituents(op, ir)
+        .into_iter()
+        .map(|symbol| default_reg(c, op, symbol, depth + 1))
+        .collect::<Result<Vec<_>>>()?;
     if op.is(ir, &SPEC_REPLICATE) { repeat(c, parts[0], ty) } else { construct(c, &parts, ty) }
 }
 

@@ -69,7 +69,8 @@ static WEIGHTS: Directive = Directive {
 };
 
 // Upstream does not tell dataflow passes which successor a SPIR-V branch takes.
-static ALWAYS: Branch = Branch { operands: |op, ir, _| ("arguments", 0..op.operands(ir).len()), resized: None, taken: |_, _, _| None };
+static ALWAYS: Branch =
+    Branch { operands: |op, ir, _| ("arguments", 0..op.operands(ir).len()), resized: None, taken: |_, _, _| None };
 static ON_CONDITION: Branch = Branch {
     operands: |op, ir, successor| (["if_true", "if_false"][successor], op.operand_range(ir, successor + 1)),
     ..ALWAYS
@@ -96,7 +97,7 @@ ops! {
         .verify(verify_conditional)
         .with(&ON_CONDITION);
     /// Goes to the block that is listed for an integer, or to a default.
-    SWITCH = cf::like_switch(OpDef::new("spirv.Switch", Switch::SCHEMA)).verify_regions(in_function);
+    SWITCH = cf::like_switch("spirv.Switch", Switch::SCHEMA).verify_regions(in_function);
     /// Calls a function of the module.
     FUNCTION_CALL = OpDef::new("spirv.FunctionCall", FunctionCall::SCHEMA)
         .verify(in_function)
@@ -182,17 +183,24 @@ fn verify_return(op: Op, ir: &Ir) -> Result {
 
 fn verify_unreachable(op: Op, ir: &Ir) -> Result {
     in_function(op, ir)?;
-    ensure!(op.block(ir).is_some_and(|block| !block.is_entry(ir)), "cannot end an entry block, which is always reached");
+    ensure!(
+        op.block(ir).is_some_and(|block| !block.is_entry(ir)),
+        "cannot end an entry block, which is always reached"
+    );
     Ok(())
 }
 
 /// Adds what the op must look like to an error.
 fn with_form(op: Op, ir: &Ir, error: Diagnostic) -> Diagnostic {
     error.note(match op.is(ir, &LOOP) {
-        true => "a loop has an entry block that only branches to the header, the header, any other blocks, a continue \
-                 block that branches to the header, and a last block that holds only 'spirv.mlir.merge'",
-        false => "a selection has a header block that branches, any other blocks, each with a terminator, and a last \
-                  block that holds only 'spirv.mlir.merge'",
+        true => {
+            "a loop has an entry block that only branches to the header, the header, any other blocks, a continue \
+                 block that branches to the header, and a last block that holds only 'spirv.mlir.merge'"
+        }
+        false => {
+            "a selection has a header block that branches, any other blocks, each with a terminator, and a last \
+                  block that holds only 'spirv.mlir.merge'"
+        }
     })
 }
 
@@ -239,7 +247,8 @@ fn verify_loop(op: Op, ir: &Ir) -> Result {
 fn select_stored_value(op: Op, rw: &mut Rewriter) -> Option<()> {
     let blocks: Vec<_> = Selection(op).body(rw).blocks(rw).take(5).collect();
     let [header, _, _, merge] = blocks[..] else { return None };
-    let branch = header.only_op(rw).filter(|branch| branch.is(rw, &BRANCH_CONDITIONAL) && branch.operands(rw).len() == 1)?;
+    let branch =
+        header.only_op(rw).filter(|branch| branch.is(rw, &BRANCH_CONDITIONAL) && branch.operands(rw).len() == 1)?;
     let store_in = |arm: Block| {
         let (store, end) = (arm.first_op(rw)?, arm.last_op(rw)?);
         let is_simple = store.is(rw, &STORE) && store.next(rw) == Some(end) && end.is(rw, &BRANCH);
@@ -275,7 +284,11 @@ fn eval_return(op: Op, c: &mut Compiler) -> Result {
     let (ir, values) = (c.ir, c.regs(op.operands(c.ir)));
     let outside = op.self_and_ancestors(ir).skip(1).find(|op| !op.is(ir, &SELECTION) && !op.is(ir, &LOOP));
     ensure!(outside.is_some_and(|op| op.has(ir, Traits::FUNCTION)), "it returns from inside another dialect's region");
-    if op.parent_op(ir) == outside { c.leave(&values) } else { c.ret(&values) }
+    if op.parent_op(ir) == outside {
+        c.leave(&values)
+    } else {
+        c.ret(&values)
+    }
     Ok(())
 }
 

@@ -4,11 +4,20 @@ use irpad_ir::prelude::*;
 
 use crate::words::{Words, words};
 
-pub static ADDRESSING_MODEL: ItemDef = words("spirv.addressing_model", &Words("Logical Physical32 Physical64 PhysicalStorageBuffer64"));
+pub static ADDRESSING_MODEL: ItemDef =
+    words("spirv.addressing_model", &Words("Logical Physical32 Physical64 PhysicalStorageBuffer64"));
 pub static MEMORY_MODEL: ItemDef = words("spirv.memory_model", &Words("Simple GLSL450 OpenCL Vulkan"));
-pub static EXECUTION_MODEL: ItemDef = words("spirv.execution_model", &Words("Vertex TessellationControl TessellationEvaluation Geometry Fragment GLCompute Kernel RayGenerationKHR \
-        IntersectionKHR AnyHitKHR ClosestHitKHR MissKHR CallableKHR TaskEXT MeshEXT"));
-pub static EXECUTION_MODE: ItemDef = words("spirv.execution_mode", &Words("Invocations SpacingEqual SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw \
+pub static EXECUTION_MODEL: ItemDef = words(
+    "spirv.execution_model",
+    &Words(
+        "Vertex TessellationControl TessellationEvaluation Geometry Fragment GLCompute Kernel RayGenerationKHR \
+        IntersectionKHR AnyHitKHR ClosestHitKHR MissKHR CallableKHR TaskEXT MeshEXT",
+    ),
+);
+pub static EXECUTION_MODE: ItemDef = words(
+    "spirv.execution_mode",
+    &Words(
+        "Invocations SpacingEqual SpacingFractionalEven SpacingFractionalOdd VertexOrderCw VertexOrderCcw \
         PixelCenterInteger OriginUpperLeft OriginLowerLeft EarlyFragmentTests PointMode Xfb DepthReplacing \
         DepthGreater DepthLess DepthUnchanged LocalSize LocalSizeHint InputPoints InputLines InputLinesAdjacency \
         Triangles InputTrianglesAdjacency Quads Isolines OutputVertices OutputPoints OutputLineStrip \
@@ -22,14 +31,25 @@ pub static EXECUTION_MODE: ItemDef = words("spirv.execution_mode", &Words("Invoc
         ShadingRateInterlockOrderedEXT ShadingRateInterlockUnorderedEXT SharedLocalMemorySizeINTEL \
         RoundingModeRTPINTEL RoundingModeRTNINTEL FloatingPointModeALTINTEL FloatingPointModeIEEEINTEL \
         MaxWorkgroupSizeINTEL MaxWorkDimINTEL NoGlobalOffsetINTEL NumSIMDWorkitemsINTEL \
-        SchedulerTargetFmaxMhzINTEL StreamingInterfaceINTEL NamedBarrierCountINTEL"));
-pub static STORAGE_CLASS: ItemDef = words("spirv.storage_class", &Words("UniformConstant Input Uniform Output Workgroup CrossWorkgroup Private Function Generic PushConstant \
+        SchedulerTargetFmaxMhzINTEL StreamingInterfaceINTEL NamedBarrierCountINTEL",
+    ),
+);
+pub static STORAGE_CLASS: ItemDef = words(
+    "spirv.storage_class",
+    &Words(
+        "UniformConstant Input Uniform Output Workgroup CrossWorkgroup Private Function Generic PushConstant \
         AtomicCounter Image StorageBuffer CallableDataKHR IncomingCallableDataKHR RayPayloadKHR HitAttributeKHR \
         IncomingRayPayloadKHR ShaderRecordBufferKHR PhysicalStorageBuffer TaskPayloadWorkgroupEXT CodeSectionINTEL \
-        DeviceOnlyINTEL HostOnlyINTEL"));
-pub static SCOPE: ItemDef = words("spirv.scope", &Words("CrossDevice Device Workgroup Subgroup Invocation QueueFamily ShaderCallKHR"));
+        DeviceOnlyINTEL HostOnlyINTEL",
+    ),
+);
+pub static SCOPE: ItemDef =
+    words("spirv.scope", &Words("CrossDevice Device Workgroup Subgroup Invocation QueueFamily ShaderCallKHR"));
 pub static LINKAGE_TYPE: ItemDef = words("spirv.linkage_type", &Words("Export Import LinkOnceODR"));
-pub static DECORATION: ItemDef = words("spirv.decoration", &Words("RelaxedPrecision SpecId Block BufferBlock RowMajor ColMajor ArrayStride MatrixStride GLSLShared GLSLPacked \
+pub static DECORATION: ItemDef = words(
+    "spirv.decoration",
+    &Words(
+        "RelaxedPrecision SpecId Block BufferBlock RowMajor ColMajor ArrayStride MatrixStride GLSLShared GLSLPacked \
         CPacked BuiltIn NoPerspective Flat Patch Centroid Sample Invariant Restrict Aliased Volatile Constant \
         Coherent NonWritable NonReadable Uniform UniformId SaturatedConversion Stream Location Component Index \
         Binding DescriptorSet Offset XfbBuffer XfbStride FuncParamAttr FPRoundingMode FPFastMathMode \
@@ -44,9 +64,14 @@ pub static DECORATION: ItemDef = words("spirv.decoration", &Words("RelaxedPrecis
         BankBitsINTEL ForcePow2DepthINTEL BurstCoalesceINTEL CacheSizeINTEL DontStaticallyCoalesceINTEL \
         PrefetchINTEL StallEnableINTEL FuseLoopsInFunctionINTEL AliasScopeINTEL NoAliasINTEL BufferLocationINTEL \
         IOPipeStorageINTEL FunctionFloatingPointModeINTEL SingleElementVectorINTEL \
-        VectorComputeCallableFunctionINTEL MediaBlockIOINTEL CacheControlLoadINTEL CacheControlStoreINTEL"));
+        VectorComputeCallableFunctionINTEL MediaBlockIOINTEL CacheControlLoadINTEL CacheControlStoreINTEL",
+    ),
+);
 pub static VERSION: ItemDef = words("spirv.version", &Words("v1.0 v1.1 v1.2 v1.3 v1.4 v1.5 v1.6"));
-pub static CAPABILITY: ItemDef = words("spirv.capability", &Words("Matrix Shader Geometry Tessellation Addresses Linkage Kernel Vector16 Float16Buffer Float16 Float64 Int64 \
+pub static CAPABILITY: ItemDef = words(
+    "spirv.capability",
+    &Words(
+        "Matrix Shader Geometry Tessellation Addresses Linkage Kernel Vector16 Float16Buffer Float16 Float64 Int64 \
         Int64Atomics ImageBasic ImageReadWrite ImageMipmap Pipes Groups DeviceEnqueue LiteralSampler AtomicStorage \
         Int16 TessellationPointSize GeometryPointSize ImageGatherExtended StorageImageMultisample \
         UniformBufferArrayDynamicIndexing SampledImageArrayDynamicIndexing StorageBufferArrayDynamicIndexing \
@@ -93,8 +118,13 @@ pub static CAPABILITY: ItemDef = words("spirv.capability", &Words("Matrix Shader
         DotProductInput4x8Bit DotProductInput4x8BitPacked DotProduct RayCullMaskKHR CooperativeMatrixKHR \
         ReplicatedCompositesEXT BitInstructions GroupNonUniformRotateKHR AtomicFloat32AddEXT AtomicFloat64AddEXT \
         LongConstantCompositeINTEL OptNoneINTEL AtomicFloat16AddEXT DebugInfoModuleINTEL Bfloat16ConversionINTEL \
-        SplitBarrierINTEL GroupUniformArithmeticKHR TensorFloat32RoundingINTEL CacheControlsINTEL"));
-pub static EXTENSION: ItemDef = words("spirv.ext", &Words("SPV_KHR_16bit_storage SPV_KHR_8bit_storage SPV_KHR_device_group SPV_KHR_float_controls \
+        SplitBarrierINTEL GroupUniformArithmeticKHR TensorFloat32RoundingINTEL CacheControlsINTEL",
+    ),
+);
+pub static EXTENSION: ItemDef = words(
+    "spirv.ext",
+    &Words(
+        "SPV_KHR_16bit_storage SPV_KHR_8bit_storage SPV_KHR_device_group SPV_KHR_float_controls \
         SPV_KHR_physical_storage_buffer SPV_KHR_multiview SPV_KHR_no_integer_wrap_decoration \
         SPV_KHR_post_depth_coverage SPV_KHR_shader_atomic_counter_ops SPV_KHR_shader_ballot SPV_KHR_shader_clock \
         SPV_KHR_shader_draw_parameters SPV_KHR_storage_buffer_storage_class SPV_KHR_subgroup_vote \
@@ -127,18 +157,27 @@ pub static EXTENSION: ItemDef = words("spirv.ext", &Words("SPV_KHR_16bit_storage
         SPV_NV_sample_mask_override_coverage SPV_NV_shader_image_footprint SPV_NV_shader_sm_builtins \
         SPV_NV_shader_subgroup_partitioned SPV_NV_shading_rate SPV_NV_stereo_view_rendering SPV_NV_viewport_array2 \
         SPV_NV_bindless_texture SPV_NV_ray_tracing_motion_blur SPV_NVX_multiview_per_view_attributes \
-        SPV_ARM_tensors SPV_ARM_graph"));
+        SPV_ARM_tensors SPV_ARM_graph",
+    ),
+);
 pub static CLIENT_API: ItemDef = words("spirv.client_api", &Words("Metal OpenCL Vulkan WebGPU Unknown"));
-pub static VENDOR: ItemDef = words("spirv.vendor", &Words("AMD Apple ARM Broadcom Imagination Intel NVIDIA Qualcomm SwiftShader Unknown"));
+pub static VENDOR: ItemDef =
+    words("spirv.vendor", &Words("AMD Apple ARM Broadcom Imagination Intel NVIDIA Qualcomm SwiftShader Unknown"));
 pub static DEVICE_TYPE: ItemDef = words("spirv.device_type", &Words("CPU DiscreteGPU IntegratedGPU Other Unknown"));
 pub static DIM: ItemDef = words("spirv.dim", &Words("Dim1D Dim2D Dim3D Cube Rect Buffer SubpassData"));
 pub static IMAGE_DEPTH_INFO: ItemDef = words("spirv.image_depth_info", &Words("NoDepth IsDepth DepthUnknown"));
 pub static IMAGE_ARRAYED_INFO: ItemDef = words("spirv.image_arrayed_info", &Words("NonArrayed Arrayed"));
 pub static IMAGE_SAMPLING_INFO: ItemDef = words("spirv.image_sampling_info", &Words("SingleSampled MultiSampled"));
-pub static IMAGE_SAMPLER_USE_INFO: ItemDef = words("spirv.image_sampler_use_info", &Words("SamplerUnknown NeedSampler NoSampler"));
-pub static IMAGE_FORMAT: ItemDef = words("spirv.image_format", &Words("Unknown Rgba32f Rgba16f R32f Rgba8 Rgba8Snorm Rg32f Rg16f R11fG11fB10f R16f Rgba16 Rgb10A2 Rg16 Rg8 R16 R8 \
+pub static IMAGE_SAMPLER_USE_INFO: ItemDef =
+    words("spirv.image_sampler_use_info", &Words("SamplerUnknown NeedSampler NoSampler"));
+pub static IMAGE_FORMAT: ItemDef = words(
+    "spirv.image_format",
+    &Words(
+        "Unknown Rgba32f Rgba16f R32f Rgba8 Rgba8Snorm Rg32f Rg16f R11fG11fB10f R16f Rgba16 Rgb10A2 Rg16 Rg8 R16 R8 \
         Rgba16Snorm Rg16Snorm Rg8Snorm R16Snorm R8Snorm Rgba32i Rgba16i Rgba8i R32i Rg32i Rg16i Rg8i R16i R8i \
-        Rgba32ui Rgba16ui Rgba8ui R32ui Rgb10a2ui Rg32ui Rg16ui Rg8ui R16ui R8ui R64ui R64i"));
+        Rgba32ui Rgba16ui Rgba8ui R32ui Rgb10a2ui Rg32ui Rg16ui Rg8ui R16ui R8ui R64ui R64i",
+    ),
+);
 pub static MATRIX_USE: ItemDef = words("spirv.coop_matrix_use_khr", &Words("MatrixA MatrixB MatrixAcc"));
 pub static ROUNDING_MODE: ItemDef = words("spirv.fp_rounding_mode", &Words("RTE RTZ RTP RTN"));
 

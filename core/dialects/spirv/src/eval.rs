@@ -19,7 +19,9 @@ pub fn blank(cx: &Context, ty: Type, state: State) -> Result<exec::Value> {
         return Ok(exec::Value::Token);
     }
     match stored_type(cx, ty).as_tuple(cx) {
-        Some(all @ [first, ..]) if all.iter().all(|ty| ty == first) => Ok(vec![blank(cx, *first, state)?; all.len()].into()),
+        Some(all @ [first, ..]) if all.iter().all(|ty| ty == first) => {
+            Ok(vec![blank(cx, *first, state)?; all.len()].into())
+        }
         Some(members) => members.iter().map(|&ty| blank(cx, ty, state)).collect::<Result<Vec<_>>>().map(Into::into),
         None => Ok(Tensor::blank(elem_of(cx, ty)?, state).splat(&shape_of(cx, ty)?)?.into()),
     }

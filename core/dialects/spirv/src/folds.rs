@@ -95,7 +95,9 @@ pub fn logical(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
 
 pub fn comparison(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
     match Computes::of(op, rw)? {
-        Prim::Compare(relation, _) if has_equal_operands(op, rw) => number(op, rw, relation.holds(Some(Ordering::Equal)).into()),
+        Prim::Compare(relation, _) if has_equal_operands(op, rw) => {
+            number(op, rw, relation.holds(Some(Ordering::Equal)).into())
+        }
         _ => constants(op, known, rw),
     }
 }

@@ -141,7 +141,8 @@ fn verify_select(op: Op, ir: &Ir) -> Result {
 }
 
 fn invert_equality(op: Op, rw: &mut Rewriter) -> Option<()> {
-    let (opposites, test) = ([&I_EQUAL, &I_NOT_EQUAL, &LOGICAL_EQUAL, &LOGICAL_NOT_EQUAL], op.operand(rw, 0).defining_op(rw)?);
+    let (opposites, test) =
+        ([&I_EQUAL, &I_NOT_EQUAL, &LOGICAL_EQUAL, &LOGICAL_NOT_EQUAL], op.operand(rw, 0).defining_op(rw)?);
     let opposite = opposites[opposites.iter().position(|def| test.is(rw, def))? ^ 1];
     rw.replace_with(op, opposite.build().operands(test.operands(rw)));
     Some(())

@@ -10,7 +10,8 @@ use crate::rules::*;
 use crate::types::{self, inside, length};
 
 const ANY_MATRIX: Rule = Rule::OneOf(&[MATRIX, Rule::Item(&types::COOP_MATRIX)]);
-const SCALED_VECTOR: Rule = Rule::Test("a vector of 2 to 4 floats", |cx, ty| FLOAT_VECTOR.accepts(cx, ty) && ty.extent(cx, 0) <= 4);
+const SCALED_VECTOR: Rule =
+    Rule::Test("a vector of 2 to 4 floats", |cx, ty| FLOAT_VECTOR.accepts(cx, ty) && ty.extent(cx, 0) <= 4);
 
 schema! {
     Dot<T: ANY_FLOAT_VECTOR> {

@@ -190,7 +190,10 @@ fn verify_access(op: Op, ir: &Ir) -> Result {
     }
     for [flags, alignment] in ACCESSES {
         let is_aligned = flags_of(op, ir, flags).is_some_and(|flags| flags.contains(MemoryAccess::ALIGNED));
-        ensure!(is_aligned == op.attr(ir, alignment).is_some(), "needs '{alignment}' exactly when '{flags}' has Aligned");
+        ensure!(
+            is_aligned == op.attr(ir, alignment).is_some(),
+            "needs '{alignment}' exactly when '{flags}' has Aligned"
+        );
     }
     Ok(())
 }
@@ -241,16 +244,21 @@ fn print_variable(op: Op, ir: &Ir, p: &mut OpPrinter) {
 
 /// Whether a type is a pointer into a physical buffer, or an array of them.
 pub fn is_physical(cx: &Context, ty: Type) -> bool {
-    as_pointer(cx, inside(cx, ty, &types::ARRAY).unwrap_or(ty)).is_some_and(|pointer| pointer.1 == "PhysicalStorageBuffer")
+    as_pointer(cx, inside(cx, ty, &types::ARRAY).unwrap_or(ty))
+        .is_some_and(|pointer| pointer.1 == "PhysicalStorageBuffer")
 }
 
 fn verify_variable(op: Op, ir: &Ir) -> Result {
     let (held, class) = pointer_of(ir, op.value(ir));
     for class in [Variable(op).storage_class(ir), class] {
-        ensure!(class == "Function", "needs the storage class Function, not {class}; use spirv.GlobalVariable for that");
+        ensure!(
+            class == "Function",
+            "needs the storage class Function, not {class}; use spirv.GlobalVariable for that"
+        );
     }
     if let Some(initializer) = Variable(op).initializer(ir) {
-        let is_known = [&CONSTANT, &REFERENCE_OF, &ADDRESS_OF].iter().any(|def| initializer.defined_by(ir, def).is_some());
+        let is_known =
+            [&CONSTANT, &REFERENCE_OF, &ADDRESS_OF].iter().any(|def| initializer.defined_by(ir, def).is_some());
         ensure!(is_known, "needs an initializer that is a constant or the address of a global variable");
         expect_type(ir, "its initializer", initializer.ty(ir), held)?;
     }
@@ -348,7 +356,8 @@ fn eval_address(op: Op, c: &mut Compiler) -> Result {
         None => unwritten(c, held)?,
     };
     let key = c.global_key(global);
-    let pointer = c.compute(&[initial], Ty::Other, move |cx, args| cx.global(key, || Ok(Pointer::new(args[0].clone()).into())));
+    let pointer =
+        c.compute(&[initial], Ty::Other, move |cx, args| cx.global(key, || Ok(Pointer::new(args[0].clone()).into())));
     c.define(op, pointer)
 }
 

@@ -21,7 +21,10 @@ pub fn is_scalar(cx: &Context, ty: Type) -> bool {
 }
 
 fn is_vector(cx: &Context, ty: Type) -> bool {
-    ty.is_vector(cx) && matches!(ty.shape(cx), Some([2 | 3 | 4 | 8 | 16])) && !ty.is_scalable(cx) && is_scalar(cx, ty.element(cx))
+    ty.is_vector(cx)
+        && matches!(ty.shape(cx), Some([2 | 3 | 4 | 8 | 16]))
+        && !ty.is_scalable(cx)
+        && is_scalar(cx, ty.element(cx))
 }
 
 /// The element of a valid vector, or else the type itself.
@@ -37,23 +40,35 @@ pub fn cell(cx: &Context, ty: Type) -> Type {
 pub const INTEGER: Rule = Rule::Test("an integer of 8, 16, 32 or 64 bits", is_integer);
 pub const REAL: Rule = Rule::Test("f16, f32 or f64", is_float);
 pub const BOOLS: Rule = Rule::Test("i1, or a SPIR-V vector of it", |cx, ty| lane(cx, ty) == Type::I1);
-pub const INTS: Rule = Rule::Test("an integer of 8, 16, 32 or 64 bits, or a SPIR-V vector of them", |cx, ty| is_integer(cx, lane(cx, ty)));
+pub const INTS: Rule =
+    Rule::Test("an integer of 8, 16, 32 or 64 bits, or a SPIR-V vector of them", |cx, ty| is_integer(cx, lane(cx, ty)));
 pub const INTS_32: Rule = Rule::Test("i32, or a SPIR-V vector of it", |cx, ty| lane(cx, ty) == Type::I32);
 pub const FLOATS: Rule = Rule::Test("f16, f32 or f64, or a SPIR-V vector of them", |cx, ty| is_float(cx, lane(cx, ty)));
-pub const SHORT_FLOATS: Rule = Rule::Test("f16 or f32, or a SPIR-V vector of them", |cx, ty| matches!(lane(cx, ty), Type::F16 | Type::F32));
-pub const INT_CELLS: Rule = Rule::Test(
-    "an integer of 8, 16, 32 or 64 bits, or a SPIR-V vector or cooperative matrix of them",
-    |cx, ty| is_integer(cx, cell(cx, ty)),
-);
-pub const FLOAT_CELLS: Rule = Rule::Test("f16, f32 or f64, or a SPIR-V vector or cooperative matrix of them", |cx, ty| is_float(cx, cell(cx, ty)));
-pub const ANY_FLOAT_CELLS: Rule = Rule::Test("bf16, f16, f32 or f64, or a SPIR-V vector or cooperative matrix of them", |cx, ty| is_any_float(cx, cell(cx, ty)));
+pub const SHORT_FLOATS: Rule =
+    Rule::Test("f16 or f32, or a SPIR-V vector of them", |cx, ty| matches!(lane(cx, ty), Type::F16 | Type::F32));
+pub const INT_CELLS: Rule =
+    Rule::Test("an integer of 8, 16, 32 or 64 bits, or a SPIR-V vector or cooperative matrix of them", |cx, ty| {
+        is_integer(cx, cell(cx, ty))
+    });
+pub const FLOAT_CELLS: Rule =
+    Rule::Test("f16, f32 or f64, or a SPIR-V vector or cooperative matrix of them", |cx, ty| {
+        is_float(cx, cell(cx, ty))
+    });
+pub const ANY_FLOAT_CELLS: Rule =
+    Rule::Test("bf16, f16, f32 or f64, or a SPIR-V vector or cooperative matrix of them", |cx, ty| {
+        is_any_float(cx, cell(cx, ty))
+    });
 pub const SHORT_VECTOR: Rule = Rule::Test("a vector of 2, 3, 4, 8 or 16 SPIR-V scalars", is_vector);
-pub const FLOAT_VECTOR: Rule = Rule::Test("a SPIR-V vector of f16, f32 or f64", |cx, ty| is_vector(cx, ty) && is_float(cx, ty.element(cx)));
-pub const ANY_FLOAT_VECTOR: Rule = Rule::Test("a SPIR-V vector of floats", |cx, ty| is_vector(cx, ty) && is_any_float(cx, ty.element(cx)));
+pub const FLOAT_VECTOR: Rule =
+    Rule::Test("a SPIR-V vector of f16, f32 or f64", |cx, ty| is_vector(cx, ty) && is_float(cx, ty.element(cx)));
+pub const ANY_FLOAT_VECTOR: Rule =
+    Rule::Test("a SPIR-V vector of floats", |cx, ty| is_vector(cx, ty) && is_any_float(cx, ty.element(cx)));
 pub const POINTER: Rule = Rule::Item(&types::POINTER);
 pub const STRUCT: Rule = Rule::Item(&types::STRUCT);
 pub const MATRIX: Rule = Rule::Item(&types::MATRIX);
-pub const PLAIN: Rule = Rule::Test("a SPIR-V scalar, vector or pointer", |cx, ty| is_scalar(cx, lane(cx, ty)) || ty.is(cx, &types::POINTER));
+pub const PLAIN: Rule = Rule::Test("a SPIR-V scalar, vector or pointer", |cx, ty| {
+    is_scalar(cx, lane(cx, ty)) || ty.is(cx, &types::POINTER)
+});
 pub const COMPOSITE: Rule = Rule::Test("a SPIR-V vector, array, struct or matrix", |cx, ty| {
     is_vector(cx, ty) || (!ty.is_vector(cx) && types::length(cx, ty).is_some())
 });
@@ -75,7 +90,10 @@ pub fn in_function(op: Op, ir: &Ir) -> Result {
 }
 
 pub fn in_module(op: Op, ir: &Ir) -> Result {
-    ensure!(op.parent_op(ir).is_some_and(|parent| parent.has(ir, Traits::SYMBOL_TABLE)), "must be directly inside a module");
+    ensure!(
+        op.parent_op(ir).is_some_and(|parent| parent.has(ir, Traits::SYMBOL_TABLE)),
+        "must be directly inside a module"
+    );
     Ok(())
 }
 

@@ -62,7 +62,11 @@ static BODY: Directive = Directive {
 static REST: Directive = Directive {
     name: "Rest",
     parse: |p, draft, fields| {
-        let items = if p.eat(",") { p.separated(|p| if p.at_number() { parse_i32(p) } else { p.attr() })? } else { Params::new() };
+        let items = if p.eat(",") {
+            p.separated(|p| if p.at_number() { parse_i32(p) } else { p.attr() })?
+        } else {
+            Params::new()
+        };
         draft.set(fields[0], p.array_attr(items));
         Ok(())
     },
@@ -110,7 +114,9 @@ fn verify_func(op: Op, ir: &Ir) -> Result {
     ensure!(results.len() <= 1, "can have at most 1 result, not {}", results.len());
     for (position, &ty) in inputs.iter().enumerate() {
         let allowed = match as_pointer(ir, ty) {
-            Some((held, _)) if as_pointer(ir, held).is_some() && is_physical(ir, held) => ["AliasedPointer", "RestrictPointer"],
+            Some((held, _)) if as_pointer(ir, held).is_some() && is_physical(ir, held) => {
+                ["AliasedPointer", "RestrictPointer"]
+            }
             Some((held, _)) if is_physical(ir, held) || is_physical(ir, ty) => ["Aliased", "Restrict"],
             _ => continue,
         };

@@ -12,7 +12,11 @@ use crate::words::{parse_word, position, text};
 pub static ALL: &[&ItemDef] =
     &[&ARRAY, &RUNTIME_ARRAY, &MATRIX, &STRUCT, &POINTER, &IMAGE, &SAMPLED_IMAGE, &COOP_MATRIX, &ARM_TENSOR];
 
-const fn item(name: &'static str, parse: fn(&mut Parser) -> Result<Params>, print: fn(&mut Printer, &[Attr])) -> ItemDef {
+const fn item(
+    name: &'static str,
+    parse: fn(&mut Parser) -> Result<Params>,
+    print: fn(&mut Printer, &[Attr]),
+) -> ItemDef {
     ItemDef { extension: Some(&StoredAs(stored_as)), ..ItemDef::new(name, ItemBody::Custom(parse, print)) }
 }
 
@@ -21,14 +25,17 @@ const fn item(name: &'static str, parse: fn(&mut Parser) -> Result<Params>, prin
 /// The element, the length and the stride.
 pub static ARRAY: ItemDef = item("spirv.array", |p| p.enclosed("<>", parse_array), print_array);
 /// As an array, with a dynamic length.
-pub static RUNTIME_ARRAY: ItemDef = item("spirv.rtarray", |p| p.enclosed("<>", |p| parse_elements(p, DYNAMIC)), print_array);
+pub static RUNTIME_ARRAY: ItemDef =
+    item("spirv.rtarray", |p| p.enclosed("<>", |p| parse_elements(p, DYNAMIC)), print_array);
 /// As an array of columns.
 pub static MATRIX: ItemDef = item("spirv.matrix", |p| p.enclosed("<>", parse_matrix), print_array);
 /// The name; then, unless it refers to a struct around it, the decorations, and each member's type and decorations.
 pub static STRUCT: ItemDef = item("spirv.struct", |p| p.enclosed("<>", parse_struct), print_struct);
-pub static POINTER: ItemDef = item("spirv.ptr", |p| p.enclosed("<>", |p| parse_with_words(p, &[&STORAGE_CLASS])), print_with_words);
+pub static POINTER: ItemDef =
+    item("spirv.ptr", |p| p.enclosed("<>", |p| parse_with_words(p, &[&STORAGE_CLASS])), print_with_words);
 pub static IMAGE: ItemDef = item("spirv.image", |p| p.enclosed("<>", parse_image), print_with_words);
-pub static SAMPLED_IMAGE: ItemDef = item("spirv.sampled_image", |p| p.enclosed("<>", parse_sampled_image), print_with_words);
+pub static SAMPLED_IMAGE: ItemDef =
+    item("spirv.sampled_image", |p| p.enclosed("<>", parse_sampled_image), print_with_words);
 /// The element, the shape, the scope and the use.
 pub static COOP_MATRIX: ItemDef = item("spirv.coopmatrix", |p| p.enclosed("<>", parse_coop_matrix), print_with_words);
 /// The element and the shape, which is empty if it is unranked.
@@ -110,7 +117,8 @@ fn print_with_words(p: &mut Printer, params: &[Attr]) {
 }
 
 fn parse_image(p: &mut Parser) -> Result<Params> {
-    let enums = [&DIM, &IMAGE_DEPTH_INFO, &IMAGE_ARRAYED_INFO, &IMAGE_SAMPLING_INFO, &IMAGE_SAMPLER_USE_INFO, &IMAGE_FORMAT];
+    let enums =
+        [&DIM, &IMAGE_DEPTH_INFO, &IMAGE_ARRAYED_INFO, &IMAGE_SAMPLING_INFO, &IMAGE_SAMPLER_USE_INFO, &IMAGE_FORMAT];
     parse_with_words(p, &enums)
 }
 
@@ -124,7 +132,7 @@ fn parse_sampled_image(p: &mut Parser) -> Result<Params> {
 
 fn parse_coop_matrix(p: &mut Parser) -> Result<Params> {
     let shape = p.extents()?;
-    ensure!(matches!(shape[..], [0.., 0..]), "a cooperative matrix needs its rows and columns, as in '8x16xf32'");
+    ensure!(matches!(shape[..], [(0..), (0..)]), "a cooperative matrix needs its rows and columns, as in '8x16xf32'");
     let mut params = parse_with_words(p, &[&SCOPE, &MATRIX_USE])?;
     params.insert(1, p.i64_array_attr(&shape));
     Ok(params)
@@ -165,7 +173,10 @@ fn parse_struct(p: &mut Parser) -> Result<Params> {
     let with_offset = members.iter().filter(|member| member.1).count();
     ensure!(with_offset == 0 || with_offset == members.len(), "either every member of a struct has an offset, or none");
     let decorations = if p.eat(",") { parse_decorations(p)? } else { Vec::new() };
-    Ok([name, p.str_attr(decorations.join(", "))].into_iter().chain(members.iter().flat_map(|member| member.0)).collect())
+    Ok([name, p.str_attr(decorations.join(", "))]
+        .into_iter()
+        .chain(members.iter().flat_map(|member| member.0))
+        .collect())
 }
 
 /// The type and the text of the decorations, and whether those start with an offset.

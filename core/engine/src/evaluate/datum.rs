@@ -30,7 +30,7 @@ impl Datum {
             exec::Value::Tensor(tensor) => tensor.clone(),
             exec::Value::Memory(memory) => memory.read(run)?,
             exec::Value::Tuple(fields) => {
-                let typed = ty.as_tuple(cx).unwrap_or_default().iter().zip(fields.iter());
+                let typed = irpad_eval::stored_type(cx, ty).as_tuple(cx).unwrap_or_default().iter().zip(fields.iter());
                 return Ok(typed
                     .map(|(&ty, field)| Self::flatten(cx, run, ty, field))
                     .collect::<Result<Vec<_>>>()?

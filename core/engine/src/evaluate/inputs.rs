@@ -22,7 +22,7 @@ fn shape_with(cx: &Context, ty: Type, extents: &[u32]) -> Result<Dims> {
 pub fn make_input(cx: &Context, run: &exec::Context, ty: Type, position: u32, input: &Input) -> Result<exec::Value> {
     let is_given = matches!(input.fill, Fill::Literal(_) | Fill::Npy(_));
     if ty_of(cx, ty) == Ty::Other && !is_given && !ty.is_shaped(cx) {
-        let Some(fields) = ty.as_tuple(cx) else { return Ok(exec::Value::Token) };
+        let Some(fields) = irpad_eval::stored_type(cx, ty).as_tuple(cx) else { return Ok(exec::Value::Token) };
         let field = |(nth, &ty)| {
             make_input(cx, run, ty, position.wrapping_mul(1009).wrapping_add(1 << 16).wrapping_add(nth), input)
         };

@@ -110,10 +110,15 @@ pub fn parse(p: &mut OpParser, draft: &mut Draft) -> Result {
 }
 
 pub fn print_header(op: Op, ir: &Ir, p: &mut OpPrinter) {
-    let (inputs, results) = signature(op, ir).unwrap_or_default();
     if let Some(visibility) = op.attr(ir, "sym_visibility").and_then(|attr| attr.as_str(ir)) {
         p.text(" ").text(visibility);
     }
+    print_signature(op, ir, p);
+}
+
+/// The header without the visibility.
+pub fn print_signature(op: Op, ir: &Ir, p: &mut OpPrinter) {
+    let (inputs, results) = signature(op, ir).unwrap_or_default();
     op.symbol_name(ir).iter().fold(p.text(" "), |p, &name| p.symbol_name(name));
     p.text("(").separated(inputs.iter().enumerate(), |p, (position, &ty)| {
         let attrs = attrs_at(op, ir, ARGUMENT_ATTRS, position);

@@ -65,11 +65,15 @@ ops! {
         .verify(verify_weights)
         .with(&Eval(eval_cond_br));
     /// Goes to the block that is listed for an integer, or to a default.
-    SWITCH = branch("cf.switch", Switch::SCHEMA, &switch::BRANCH)
-        .patterns(rewrites::OF_SWITCH)
+    SWITCH = like_switch("cf.switch", Switch::SCHEMA).patterns(rewrites::OF_SWITCH);
+}
+
+/// An op that reads, verifies and runs as `cf.switch` does. Its schema has the fields of [`Switch`], in their order.
+pub const fn like_switch(name: &'static str, schema: &'static Schema) -> OpDef {
+    branch(name, schema, &switch::BRANCH)
         .syntax(switch::parse, switch::print)
         .verify(switch::verify)
-        .with(&Eval(switch::eval));
+        .with(&Eval(switch::eval))
 }
 
 /// A block, and the values for its arguments.

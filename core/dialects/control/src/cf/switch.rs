@@ -144,7 +144,7 @@ pub(super) fn print(op: Op, ir: &Ir, p: &mut OpPrinter) {
     if !cases.is_empty() {
         p.newline();
     }
-    p.text("]").attr_dict(op, &["case_values", "case_operand_segments"]);
+    p.text("]").attr_dict(op, &[op.def(ir).schema.properties[0].name, "case_operand_segments"]);
 }
 
 pub(super) fn eval(op: Op, c: &mut Compiler) -> Result {

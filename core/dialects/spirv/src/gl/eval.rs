@@ -29,7 +29,7 @@ fn number(c: &mut Compiler, like: Reg, value: i64) -> Result<Reg> {
 
 pub fn fract(op: Op, c: &mut Compiler) -> Result {
     let [x] = c.operands(op);
-    let floor = c.prim(Prim::Round(Rounding::Down), &[x])?;
+    let floor = c.prim(Prim::Round(Rounding::Downward), &[x])?;
     finish(op, c, Prim::Sub, &[x, floor])
 }
 
@@ -46,7 +46,7 @@ fn scale(c: &mut Compiler, x: Reg, exponent: Reg) -> Result<Reg> {
     let (mut x, exponent) = (c.convert(x, Sign::Signed, Elem::F64)?, c.convert(exponent, Sign::Signed, Elem::F64)?);
     let [half, low, high] = [0.5, -1074., 1023.].map(|value| c.float(Elem::F64, value));
     let first = c.prim(Prim::Mul, &[exponent, half])?;
-    let first = c.prim(Prim::Round(Rounding::Down), &[first])?;
+    let first = c.prim(Prim::Round(Rounding::Downward), &[first])?;
     for step in [first, c.prim(Prim::Sub, &[exponent, first])?] {
         let step = c.prim(Prim::MaxNum, &[step, low])?;
         let step = c.prim(Prim::MinNum, &[step, high])?;
@@ -72,7 +72,8 @@ pub fn frexp(op: Op, c: &mut Compiler) -> Result {
     let lift = c.prim(Prim::Select, &[is_normal, none, lift])?;
     let lifted = scale(c, wide, lift)?;
     let mut exponent = c.prim(Prim::Bitcast(Elem::I64), &[lifted])?;
-    for (prim, operand) in [(Prim::Shr(Sign::Unsigned), shift), (Prim::And, mask), (Prim::Sub, bias), (Prim::Sub, lift)] {
+    for (prim, operand) in [(Prim::Shr(Sign::Unsigned), shift), (Prim::And, mask), (Prim::Sub, bias), (Prim::Sub, lift)]
+    {
         exponent = c.prim(prim, &[exponent, operand])?;
     }
     let has_exponent = c.prim(Prim::IsNormal, &[lifted])?;
@@ -107,8 +108,10 @@ pub fn cross(op: Op, c: &mut Compiler) -> Result {
     let ([x, y], ty) = (c.operands(op), op.ty(c.ir));
     ensure!(ty.shape(c.ir) == Some(&[3]), "a cross product takes vectors of 3 elements, not {}", ty.show(c.ir));
     let ty = c.ty(x);
-    let mut rotated = |vector, order: [usize; 3]| c.kernel([vector], ty, move |cx, [vector]| vector.take(cx, &order, &[3]));
-    let (first, second) = ([rotated(x, [1, 2, 0]), rotated(y, [2, 0, 1])], [rotated(y, [1, 2, 0]), rotated(x, [2, 0, 1])]);
+    let mut rotated =
+        |vector, order: [usize; 3]| c.kernel([vector], ty, move |cx, [vector]| vector.take(cx, &order, &[3]));
+    let (first, second) =
+        ([rotated(x, [1, 2, 0]), rotated(y, [2, 0, 1])], [rotated(y, [1, 2, 0]), rotated(x, [2, 0, 1])]);
     let terms = [c.prim(Prim::Mul, &first)?, c.prim(Prim::Mul, &second)?];
     finish(op, c, Prim::Sub, &terms)
 }

@@ -141,9 +141,9 @@ ops! {
     /// The sign of an integer, as -1, 0 or 1.
     S_SIGN = primitive("spirv.GL.SSign", IntUnary::SCHEMA, &Computes(Prim::Signum));
     /// Rounds down.
-    FLOOR = primitive("spirv.GL.Floor", FloatUnary::SCHEMA, &Computes(Prim::Round(Rounding::Down)));
+    FLOOR = primitive("spirv.GL.Floor", FloatUnary::SCHEMA, &Computes(Prim::Round(Rounding::Downward)));
     /// Rounds up.
-    CEIL = primitive("spirv.GL.Ceil", FloatUnary::SCHEMA, &Computes(Prim::Round(Rounding::Up)));
+    CEIL = primitive("spirv.GL.Ceil", FloatUnary::SCHEMA, &Computes(Prim::Round(Rounding::Upward)));
     /// Rounds to the nearest whole number.
     ROUND = primitive("spirv.GL.Round", FloatUnary::SCHEMA, &Computes(Prim::Round(Rounding::NearestAway)));
     /// Rounds to the nearest whole number, and a half to the even one.
