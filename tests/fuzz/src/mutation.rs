@@ -7,8 +7,23 @@ const NUMBERS: &[&str] = &[
     "0", "1", "2", "3", "-1", "7", "64", "65536", "2147483647", "4294967296", "4611686018427387904",
     "9223372036854775807", "-9223372036854775808", "?",
 ];
-const ELEMENTS: &[&str] =
-    &["i0", "i1", "i8", "ui8", "si32", "i32", "i64", "i129", "index", "f16", "bf16", "f32", "f64", "f8E5M2", "complex<f32>"];
+const ELEMENTS: &[&str] = &[
+    "i0",
+    "i1",
+    "i8",
+    "ui8",
+    "si32",
+    "i32",
+    "i64",
+    "i129",
+    "index",
+    "f16",
+    "bf16",
+    "f32",
+    "f64",
+    "f8E5M2",
+    "complex<f32>",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -24,7 +39,8 @@ enum Kind {
 }
 
 fn token_at(text: &str, keeps_types: bool) -> (Kind, usize) {
-    let span = |skip: usize, is_part: fn(char) -> bool| text[skip..].find(|c| !is_part(c)).map_or(text.len(), |at| skip + at);
+    let span =
+        |skip: usize, is_part: fn(char) -> bool| text[skip..].find(|c| !is_part(c)).map_or(text.len(), |at| skip + at);
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.';
     let first = text.chars().next().unwrap_or(' ');
     let is_type = ["tensor<", "memref<", "vector<"].iter().any(|start| text.starts_with(start));
@@ -59,12 +75,22 @@ fn reranked(ty: &str, dice: &mut Dice) -> String {
     let (container, body) = ty.split_once('<').unwrap_or((ty, ""));
     let element = body.trim_start_matches(|c: char| c.is_ascii_digit() || "x?*".contains(c));
     let shorter = body.split_once('x').filter(|_| element != body).map_or(body, |parts| parts.1);
-    let (extents, rest) = *dice.pick(&[("", element), ("*x", element), ("", shorter), ("1x", body), ("0x", body), ("?x", shorter)]);
+    let (extents, rest) =
+        *dice.pick(&[("", element), ("*x", element), ("", shorter), ("1x", body), ("0x", body), ("?x", shorter)]);
     format!("{container}<{extents}{rest}")
 }
 
 fn change_token(text: &str, dice: &mut Dice) -> Option<String> {
-    let kind = *dice.pick(&[Kind::Number, Kind::Number, Kind::Type, Kind::Type, Kind::Element, Kind::Value, Kind::Name, Kind::Label]);
+    let kind = *dice.pick(&[
+        Kind::Number,
+        Kind::Number,
+        Kind::Type,
+        Kind::Type,
+        Kind::Element,
+        Kind::Value,
+        Kind::Name,
+        Kind::Label,
+    ]);
     let all = tokens(text, kind == Kind::Type);
     let of_kind = || all.iter().enumerate().filter(|token| token.1.0 == kind).map(|(at, token)| (at, token.1));
     let (position, old) = dice.any(of_kind())?;

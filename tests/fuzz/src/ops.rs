@@ -9,9 +9,18 @@ use irpad_ir::prelude::*;
 use crate::Dice;
 
 const ELEMENTS: &[&str] = &["f32", "i32", "i1", "index", "i8", "i64", "ui8", "f16", "f64", "i3", "complex<f32>"];
-const SHAPES: &[&str] = &["", "1x", "2x", "3x", "0x", "?x", "*x", "2x2x", "2x3x", "1x?x", "2x1x3x", "1x2x2x1x", "4611686018427387904x4x"];
-const OTHER_TYPES: &[&str] =
-    &["!shape.shape", "!shape.size", "!shape.witness", "!tosa.shape<2>", "!stablehlo.token", "tuple<i32>", "() -> ()", "!spirv.ptr<i32, Function>"];
+const SHAPES: &[&str] =
+    &["", "1x", "2x", "3x", "0x", "?x", "*x", "2x2x", "2x3x", "1x?x", "2x1x3x", "1x2x2x1x", "4611686018427387904x4x"];
+const OTHER_TYPES: &[&str] = &[
+    "!shape.shape",
+    "!shape.size",
+    "!shape.witness",
+    "!tosa.shape<2>",
+    "!stablehlo.token",
+    "tuple<i32>",
+    "() -> ()",
+    "!spirv.ptr<i32, Function>",
+];
 #[rustfmt::skip]
 const ATTRIBUTES: &[&str] = &[
     "unit", "true", "false", "0", "1", "2", "-1", "9223372036854775807", "0 : i32", "1 : i32", "-1 : i32", "1 : i8", "1 : index",
@@ -90,7 +99,8 @@ impl Generator<'_, '_> {
         let ty = self.ty(&ANY).show(self.cx);
         let names = &["%x", "%y"][..self.dice.below(3)];
         let arguments: Vec<_> = names.iter().map(|name| format!("{name}: {ty}")).collect();
-        let terminator = def.terminator.or_else(|| self.dice.any(dialect.ops().filter(|op| op.traits.contains(Traits::TERMINATOR))));
+        let terminator =
+            def.terminator.or_else(|| self.dice.any(dialect.ops().filter(|op| op.traits.contains(Traits::TERMINATOR))));
         let yielded = &names[..self.dice.below(names.len() + 1)];
         let signature = format!("({}) : ({}) -> ()", yielded.join(", "), vec![ty; yielded.len()].join(", "));
         let end = terminator.map_or(String::new(), |end| format!("\"{}\"{signature}", end.name));
@@ -134,5 +144,8 @@ pub fn generate(dice: &mut Dice) -> String {
     let (name, properties, takes) = (def.name, properties.join(", "), list(&operands));
     body += &if results.is_empty() { String::new() } else { format!("{outputs} = ") };
     body += &format!("\"{name}\"({inputs}) <{{{properties}}}> {regions} : ({takes}) -> ({gives})\n");
-    format!("func.func @f({}) -> ({gives}) {{\n{body}\"func.return\"({outputs}) : ({gives}) -> ()\n}}\n", arguments.join(", "))
+    format!(
+        "func.func @f({}) -> ({gives}) {{\n{body}\"func.return\"({outputs}) : ({gives}) -> ()\n}}\n",
+        arguments.join(", ")
+    )
 }

@@ -28,7 +28,8 @@ pub const INTEGER_OPS: &[&str] = &[
 ];
 pub const PREDICATES: &[&str] = &["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
 const FLOAT_OPS: &[&str] = &["addf", "subf", "mulf", "divf", "maximumf", "minimumf", "remf"];
-const INDEX_OPS: &[&str] = &["add", "sub", "mul", "and", "or", "xor", "maxs", "minu", "divs", "remu", "ceildivs", "floordivs"];
+const INDEX_OPS: &[&str] =
+    &["add", "sub", "mul", "and", "or", "xor", "maxs", "minu", "divs", "remu", "ceildivs", "floordivs"];
 const SUBSCRIPTS: &[&str] = &["a + b", "a * 2 - b", "(a + 3) floordiv 2 + b", "a ceildiv 3 - b mod 2", "7 - a"];
 
 type Type = &'static str;
@@ -94,16 +95,22 @@ impl Generator<'_, '_> {
         let width = |ty: Type| ty[1..].parse::<u32>().unwrap_or(0);
         let (result, op) = match (ty, self.dice.below(8)) {
             (_, 0) => (ty, format!("arith.select {}, {a}, {b} : {ty}", self.value("i1"))),
-            ("f32", 1) => ("i1", format!("arith.cmpf {}, {a}, {b} : f32", self.dice.pick(&["oeq", "olt", "une", "uge", "ord"]))),
+            ("f32", 1) => {
+                ("i1", format!("arith.cmpf {}, {a}, {b} : f32", self.dice.pick(&["oeq", "olt", "une", "uge", "ord"])))
+            }
             ("f32", 2) => (ty, format!("arith.negf {a} : f32")),
-            ("f32", 3) => (ty, format!("arith.{}itofp {} : {other} to f32", self.dice.pick(&["s", "u"]), self.value(other))),
+            ("f32", 3) => {
+                (ty, format!("arith.{}itofp {} : {other} to f32", self.dice.pick(&["s", "u"]), self.value(other)))
+            }
             ("f32", _) => (ty, format!("arith.{} {a}, {b} : f32", self.dice.pick(FLOAT_OPS))),
             (_, 1) => ("i1", format!("arith.cmpi {}, {a}, {b} : {ty}", self.dice.pick(PREDICATES))),
             ("index", 2) => (other, format!("arith.index_cast{} {a} : index to {other}", self.dice.pick(&["", "ui"]))),
             ("index", 3) => (ty, format!("index.{} {a}, {b}", self.dice.pick(INDEX_OPS))),
             (_, 2) => ("index", format!("arith.index_cast{} {a} : {ty} to index", self.dice.pick(&["", "ui"]))),
             (_, 3) if width(other) < width(ty) => (other, format!("arith.trunci {a} : {ty} to {other}")),
-            (_, 3) if other != ty => (other, format!("arith.ext{}i {a} : {ty} to {other}", self.dice.pick(&["s", "u"]))),
+            (_, 3) if other != ty => {
+                (other, format!("arith.ext{}i {a} : {ty} to {other}", self.dice.pick(&["s", "u"])))
+            }
             (_, 4) => (ty, format!("arith.{} {a}, {b} : {ty}", self.dice.pick(INTEGER_OPS))),
             _ => (ty, format!("arith.{} {a}, {b} : {ty}", self.dice.pick(&INTEGER_OPS[..10]))),
         };
@@ -141,12 +148,18 @@ impl Generator<'_, '_> {
             1 => {
                 let step = format!("arith.constant {} : index", 1 + self.dice.below(2));
                 let (start, step) = (self.small_index(), self.define("index", &step));
-                line!(self, "{result} = scf.for {i} = {start} to {bound} step {step} iter_args({carried} = {init}) -> {ty} {{");
+                line!(
+                    self,
+                    "{result} = scf.for {i} = {start} to {bound} step {step} iter_args({carried} = {init}) -> {ty} {{"
+                );
                 self.region(&[(&i, "index"), (&carried, ty)], "scf.yield", ty);
             }
             2 => {
                 let (end, step) = (self.dice.below(6), 1 + self.dice.below(2));
-                line!(self, "{result} = affine.for {i} = 1 to {end} step {step} iter_args({carried} = {init}) -> {ty} {{");
+                line!(
+                    self,
+                    "{result} = affine.for {i} = 1 to {end} step {step} iter_args({carried} = {init}) -> {ty} {{"
+                );
                 self.counters.push(i.clone());
                 self.region(&[(&i, "index"), (&carried, ty)], "affine.yield", ty);
                 self.counters.pop();
@@ -159,9 +172,15 @@ impl Generator<'_, '_> {
                 }
             }
             4 => {
-                line!(self, "{result}:2 = scf.while ({carried} = {init}, {i} = {bound}) : ({ty}, index) -> ({ty}, index) {{");
+                line!(
+                    self,
+                    "{result}:2 = scf.while ({carried} = {init}, {i} = {bound}) : ({ty}, index) -> ({ty}, index) {{"
+                );
                 line!(self, "{i}_one = arith.constant 1 : index\n{i}_more = arith.cmpi sge, {i}, {i}_one : index");
-                line!(self, "scf.condition({i}_more) {carried}, {i} : {ty}, index\n}} do {{\n^body({carried}: {ty}, {i}: index):");
+                line!(
+                    self,
+                    "scf.condition({i}_more) {carried}, {i} : {ty}, index\n}} do {{\n^body({carried}: {ty}, {i}: index):"
+                );
                 let next = self.body(&[(&i, "index"), (&carried, ty)], ty);
                 line!(self, "{i}_one = arith.constant 1 : index\n{i}_next = arith.subi {i}, {i}_one : index");
                 line!(self, "scf.yield {next}, {i}_next : {ty}, index\n}}");
@@ -197,14 +216,16 @@ impl Generator<'_, '_> {
         const ROW: Type = "tensor<4xi32>";
         let (a, b, at) = (self.value("i32"), self.value("i32"), self.small_index());
         let earlier = self.dice.any(self.values.iter().filter(|value| value.1 == ROW).map(|value| value.0.clone()));
-        let row = earlier.unwrap_or_else(|| self.define(ROW, &format!("tensor.from_elements {a}, {b}, {b}, {a} : {ROW}")));
+        let row =
+            earlier.unwrap_or_else(|| self.define(ROW, &format!("tensor.from_elements {a}, {b}, {b}, {a} : {ROW}")));
         let (from, to) = (self.dice.below(3), self.dice.below(3));
         let op = match self.dice.below(4) {
             0 => format!("tensor.insert {a} into {row}[{at}] : {ROW}"),
             1 => format!("tensor.splat {a} : {ROW}"),
             2 => format!("arith.addi {row}, {row} : {ROW}"),
             _ => {
-                let part = self.define("part", &format!("tensor.extract_slice {row}[{from}] [2] [1] : {ROW} to tensor<2xi32>"));
+                let part = self
+                    .define("part", &format!("tensor.extract_slice {row}[{from}] [2] [1] : {ROW} to tensor<2xi32>"));
                 format!("tensor.insert_slice {part} into {row}[{to}] [2] [1] : tensor<2xi32> into {ROW}")
             }
         };
@@ -222,7 +243,12 @@ impl Generator<'_, '_> {
                 let callee = self.dice.below(self.functions.len());
                 let [first, second, result] = self.functions[callee];
                 let (a, b) = (self.value(first), self.value(second));
-                self.define(result, &format!("func.call @f{callee}({a}, {b}, %memory) : ({first}, {second}, memref<4xi32>) -> {result}"));
+                self.define(
+                    result,
+                    &format!(
+                        "func.call @f{callee}({a}, {b}, %memory) : ({first}, {second}, memref<4xi32>) -> {result}"
+                    ),
+                );
             }
             _ => self.arithmetic(ty),
         }
@@ -240,8 +266,15 @@ impl Generator<'_, '_> {
 
 pub fn generate(dice: &mut Dice) -> String {
     let helpers = dice.below(3);
-    let mut generator =
-        Generator { dice, text: String::new(), values: Vec::new(), counters: Vec::new(), functions: Vec::new(), names: 0, depth: 0 };
+    let mut generator = Generator {
+        dice,
+        text: String::new(),
+        values: Vec::new(),
+        counters: Vec::new(),
+        functions: Vec::new(),
+        names: 0,
+        depth: 0,
+    };
     (0..helpers).for_each(|helper| generator.function(&format!("private @f{helper}")));
     generator.function("@main");
     generator.text

@@ -74,7 +74,8 @@ pub fn survives(text: &str, dice: &mut Dice) {
     reads_back(&program, &options(""));
     run_all(program.clone());
     let is_used = |dialect: &&str| text.contains(&format!("{dialect}."));
-    let (generic, special): (Vec<&PassDef>, Vec<_>) = registry::passes().iter().partition(|pass| pass.dialects.is_empty());
+    let (generic, special): (Vec<&PassDef>, Vec<_>) =
+        registry::passes().iter().partition(|pass| pass.dialects.is_empty());
     let special: Vec<_> = special.into_iter().filter(|pass| pass.dialects.iter().any(is_used)).collect();
     for _ in 0..3 {
         let pass = match dice.below(3) {

@@ -57,8 +57,14 @@ fn one_op_with_any_constant() {
 fn two_ops_that_share_an_operand() {
     let mut changed = 0;
     for (first, second) in INTEGER_OPS.iter().flat_map(|first| INTEGER_OPS.iter().map(move |second| (first, second))) {
-        for (width, operands) in (1..=4).flat_map(|width| ["%t, %x", "%t, %y", "%x, %t", "%y, %t"].map(|it| (width, it))) {
-            changed += usize::from(check(width, &format!("%t = arith.{first} %x, %y : T\n%r = arith.{second} {operands} : T"), "T"));
+        for (width, operands) in
+            (1..=4).flat_map(|width| ["%t, %x", "%t, %y", "%x, %t", "%y, %t"].map(|it| (width, it)))
+        {
+            changed += usize::from(check(
+                width,
+                &format!("%t = arith.{first} %x, %y : T\n%r = arith.{second} {operands} : T"),
+                "T",
+            ));
         }
     }
     assert!(changed > 20);

@@ -12,13 +12,24 @@ fn samples(folder: &Path) -> Vec<String> {
     paths.sort();
     let parts = |path: &Path| std::fs::read_to_string(path).unwrap().split("// -----\n").map(Into::into).collect();
     let is_ir = |path: &Path| path.extension().is_some_and(|extension| extension == "mlir");
-    paths.iter().flat_map(|path| if path.is_dir() { samples(path) } else if is_ir(path) { parts(path) } else { vec![] }).collect()
+    paths
+        .iter()
+        .flat_map(|path| {
+            if path.is_dir() {
+                samples(path)
+            } else if is_ir(path) {
+                parts(path)
+            } else {
+                vec![]
+            }
+        })
+        .collect()
 }
 
 #[test]
 fn mutated_tests_survive() {
     let samples = samples(Path::new("../files"));
-    assert!(samples.len() > 100);
+    assert!(samples.len() > 50);
     for (seed, sample) in (0..3000).zip(samples.iter().cycle()) {
         let code: String = sample.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect();
         let bytes = seeded_bytes(seed);

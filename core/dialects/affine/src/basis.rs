@@ -214,6 +214,10 @@ fn product(rw: &mut Rewriter, extents: &[Extent]) -> Extent {
     constant.or_else(|| Some(applied.with_results(vec![total]).apply(rw).into()))
 }
 
+fn is_static(extents: &[Extent]) -> bool {
+    extents.iter().flatten().all(|extent| extent.as_value().is_none())
+}
+
 /// Consecutive coordinates of one split that are joined again by the same extents are one coordinate.
 pub fn merge_split_coordinates(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (coordinates, joined_by, disjoint) =
@@ -226,12 +230,13 @@ pub fn merge_split_coordinates(op: Op, rw: &mut Rewriter) -> Option<()> {
         let length = 1 + pairs.skip(1).take_while(|(ours, theirs)| ours == theirs).count();
         let is_known_to_fit = disjoint && split_by[first].is_none();
         let starts_alike = joined_by[start] == split_by[first] || (start == 0 && first == 0) || is_known_to_fit;
-        // The split is made anew just before `op`, so it must have no earlier user.
+        // With a dynamic extent, the split is made anew just before `op`, so it must have no earlier user.
         let is_later = |user: Op| {
             op.block(rw).and_then(|block| block.ancestor_of(rw, user)).is_some_and(|user| !user.is_before(rw, op))
         };
-        let can_move =
-            length == split_by.len() || source.results(rw).iter().flat_map(|part| part.users(rw)).all(is_later);
+        let can_move = is_static(&joined_by[start..start + length])
+            || length == split_by.len()
+            || source.results(rw).iter().flat_map(|part| part.users(rw)).all(is_later);
         (starts_alike && length > 1 && can_move).then_some((start, length, source, first, split_by))
     };
     let (start, length, source, first, mut split_by) = (0..coordinates.len()).find_map(run_at)?;
@@ -239,10 +244,14 @@ pub fn merge_split_coordinates(op: Op, rw: &mut Rewriter) -> Option<()> {
     let size = product(rw, &joined_by[start..start + length]);
     let (mut merged, mut renamed) = (source.operand(rw, 0), Vec::new());
     if length < split_by.len() {
+        if is_static(&joined_by[start..start + length]) {
+            rw.go_before(source);
+        }
         split_by.splice(first..first + length, [size]);
         renamed = delinearize(rw, merged, &split_by);
         merged = renamed[first];
         renamed.splice(first..=first, delinearize(rw, merged, &joined_by[start..start + length]));
+        rw.go_before(op);
     }
     coordinates.splice(start..start + length, [merged]);
     joined_by.splice(start..start + length, [size]);

@@ -5,9 +5,11 @@ use irpad_eval::Eval;
 use irpad_ir::interfaces::EffectKind::{Allocate, Free};
 use irpad_ir::interfaces::RegionBranch;
 use irpad_ir::prelude::*;
+use irpad_tensor::regroup::has_layout;
 
-use crate::layout::{is_plain, memory_space, symbol_count};
-use crate::{STORE, cast, eval, fold_operand_casts};
+use crate::casts::replace_with_cast_of;
+use crate::layout::{memory_space, symbol_count};
+use crate::{STORE, eval, fold_operand_casts};
 
 property! {
     AlignmentAttr: "an i64 that is a positive power of two", AttrSyntax::Typed(Type::I64), |cx, attr| -> i64 {
@@ -115,7 +117,7 @@ pub(crate) fn check_same_element(op: Op, ir: &Ir) -> Result {
 /// Checks that the first operand and the result are row-major.
 pub(crate) fn check_plain_layouts(op: Op, ir: &Ir) -> Result {
     for ty in [op.operand(ir, 0).ty(ir), op.ty(ir)] {
-        ensure!(is_plain(ir, ty), "needs memrefs without a layout, not {}", ty.show(ir));
+        ensure!(!has_layout(ir, ty), "needs memrefs without a layout, not {}", ty.show(ir));
     }
     Ok(())
 }
@@ -162,10 +164,7 @@ pub(crate) fn with_constant_sizes(op: Op, ir: &Ir, sizes: &[Value]) -> Option<(T
 fn make_constant_sizes_static(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (ty, sizes) = with_constant_sizes(op, rw, Alloc(op).sizes(rw))?;
     let new = op.def(rw).build().operands(&sizes).operands(Alloc(op).symbols(rw));
-    let memref = rw.value(new.prop("alignment", op.property(rw, "alignment")).result(ty));
-    let old = cast(rw, memref, op.ty(rw));
-    rw.replace_op(op, &[old]);
-    Some(())
+    replace_with_cast_of(rw, op, new.prop("alignment", op.property(rw, "alignment")).result(ty))
 }
 
 fn erase_if_never_read(op: Op, rw: &mut Rewriter) -> Option<()> {

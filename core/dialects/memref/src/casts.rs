@@ -82,6 +82,13 @@ pub fn cast(rw: &mut Rewriter, memref: Value, ty: Type) -> Value {
     rw.value(CAST.build().operand(memref).result(ty))
 }
 
+/// Replaces `op` with an op whose result has a more static type, and a cast back.
+pub(crate) fn replace_with_cast_of(rw: &mut Rewriter, op: Op, new: NewOp) -> Option<()> {
+    let sharper = rw.value(new);
+    rw.replace_with(op, CAST.build().operand(sharper));
+    Some(())
+}
+
 /// The operand of the cast behind `memref`, if the cast only forgets facts.
 pub fn uncast(ir: &Ir, memref: Value) -> Option<Value> {
     Some(memref.defined_by(ir, &CAST)?.operand(ir, 0)).filter(|source| knows_as_much(ir, source.ty(ir), memref.ty(ir)))

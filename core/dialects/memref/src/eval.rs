@@ -8,6 +8,7 @@ use irpad_ir::prelude::*;
 use irpad_tensor::mixed::{self, Index};
 use irpad_tensor::reassociation::{collapsed_shape, groups_of};
 use irpad_tensor::slice::{self, Slice};
+use irpad_tensor::sweep;
 
 use crate::access::{Atomic, GenericAtomic};
 use crate::layout::{Strided, times};
@@ -42,10 +43,6 @@ impl Descriptor {
         let strides: Dims = outer.chain(inner.strides().iter().map(|&stride| stride as i64)).collect();
         exec::View::new(times(self.layout.offset, size), &[&exec::to_shape(&self.shape)?, element].concat(), &strides)
     }
-}
-
-fn numbers(values: &[exec::Value]) -> exec::Result<Dims> {
-    values.iter().map(|value| value.as_tensor()?.to_index()).collect()
 }
 
 fn regs(c: &mut Compiler, list: &[Index]) -> Vec<Reg> {
@@ -85,8 +82,7 @@ pub fn alloc(op: Op, c: &mut Compiler) -> Result {
     let (ir, owner) = (c.ir, if op.is(c.ir, &ALLOC) { Owner::Heap } else { Owner::Fixed });
     let (make, element) = (allocate(ir, op.ty(ir))?, element_shape(ir, op.ty(ir))?);
     let (extents, ty) = (regs(c, &result_extents(op, ir, Alloc(op).sizes(ir))), c.ty_of(op.value(ir)));
-    let memory = c
-        .compute(&extents, ty, move |_, args| make(&[&exec::to_shape(&numbers(args)?)?[..], &element].concat(), owner));
+    let memory = c.compute(&extents, ty, move |_, args| make(&[&sweep::extents(args)?[..], &element].concat(), owner));
     c.define(op, memory)
 }
 
@@ -96,7 +92,7 @@ pub fn realloc(op: Op, c: &mut Compiler) -> Result {
     let args = [&c.operands::<1>(op)[..], &regs(c, &result_extents(op, ir, &op.operands(ir)[1..]))].concat();
     let memory = c.compute(&args, ty, move |run, args| {
         let old = args[0].as_memory()?;
-        let mut shape = [&exec::to_shape(&numbers(&args[1..])?)?[..], &old.shape()[1..]].concat();
+        let mut shape = [&sweep::extents(&args[1..])?[..], &old.shape()[1..]].concat();
         let new = make(&shape, Owner::Heap)?;
         shape[0] = shape[0].min(old.shape()[0]);
         let start =
@@ -136,35 +132,16 @@ pub fn global(op: Op, c: &mut Compiler) -> Result {
     c.define(op, memory)
 }
 
-/// The part of a memory that is the element at `index`.
-fn element_at(memory: &exec::Value, index: &[exec::Value]) -> exec::Result<Memory> {
-    let (memory, index) = (memory.as_memory()?, numbers(index)?);
-    let (view, rank) = (memory.view(), index.len());
-    let start = view.position(&[&index[..], &vec![0; view.shape().len().saturating_sub(rank)]].concat())?;
-    let strides: Dims = view.strides()[rank..].iter().map(|&stride| stride as i64).collect();
-    Ok(memory.with_view(exec::View::new(start as i64, &view.shape()[rank..], &strides)?))
-}
-
 /// Writes the code that reads an element, which may be a vector.
 pub fn load_element(c: &mut Compiler, memref: Value, index: &[Reg]) -> Result<Reg> {
-    let memory = c.reg(memref);
-    if element_shape(c.ir, memref.ty(c.ir))?.is_empty() {
-        return Ok(c.load(memory, index)?);
-    }
-    let ty = Ty::Tensor(c.elem(memory)?);
-    Ok(c.compute(&[&[memory], index].concat(), ty, |run, args| element_at(&args[0], &args[1..])?.read(run)))
+    let (memory, ty) = (c.reg(memref), memref.ty(c.ir));
+    element_shape(c.ir, ty).and_then(|_| sweep::load(c, memory, index, ty.element(c.ir)))
 }
 
 /// Writes the code that writes an element, which may be a vector.
 pub fn store_element(c: &mut Compiler, memref: Value, index: &[Reg], element: Reg) -> Result {
-    let memory = c.reg(memref);
-    match element_shape(c.ir, memref.ty(c.ir))?.is_empty() {
-        true => c.store(memory, index, element),
-        false => c.effect(&[&[element, memory], index].concat(), |run, args| {
-            element_at(&args[1], &args[2..])?.write(run, args[0].as_tensor()?)
-        }),
-    }
-    Ok(())
+    let (memory, ty) = (c.reg(memref), memref.ty(c.ir));
+    element_shape(c.ir, ty).map(|_| _ = sweep::store(c, memory, index, element, ty.element(c.ir)))
 }
 
 pub fn load(op: Op, c: &mut Compiler) -> Result {
@@ -217,7 +194,7 @@ fn ask(op: Op, c: &mut Compiler, answer: fn(&Descriptor, &[i64]) -> exec::Result
     let (element, args) = (element_shape(ir, op.operand(ir, 0).ty(ir))?, c.regs(op.operands(ir)));
     let types: Vec<_> = c.tys_of(op.results(ir)).into_iter().filter(|&ty| ty == Ty::INDEX).collect();
     Ok(c.native(&args, &types, move |_, args| {
-        let found = answer(&Descriptor::of(args[0].as_memory()?, &element), &numbers(&args[1..])?)?;
+        let found = answer(&Descriptor::of(args[0].as_memory()?, &element), &sweep::indices(&args[1..])?)?;
         Ok(found.into_iter().map(|number| Tensor::from(number).into()).collect())
     }))
 }
@@ -257,7 +234,7 @@ fn view(
     let (args, ty) = ([vec![source], regs(c, list)].concat(), c.ty(source));
     Ok(c.compute(&args, ty, move |_, args| {
         let memory = args[0].as_memory()?;
-        Ok(memory.with_view(arrange(Descriptor::of(memory, &element), &numbers(&args[1..])?)?.view(&element)?))
+        Ok(memory.with_view(arrange(Descriptor::of(memory, &element), &sweep::indices(&args[1..])?)?.view(&element)?))
     }))
 }
 

@@ -89,12 +89,6 @@ pub fn layout_of(cx: &Context, ty: Type) -> Option<Attr> {
     if let TypeKind::MemRef { layout, .. } = *ty.kind(cx) { layout } else { None }
 }
 
-/// Whether the layout is the identity map, which `strided<[1]>` is too.
-pub(crate) fn is_plain(cx: &Context, ty: Type) -> bool {
-    layout_of(cx, ty)
-        .is_none_or(|layout| matches!(layout.kind(cx), AttrKind::Strided { strides, offset: 0 } if strides[..] == [1]))
-}
-
 /// `None` for the default one.
 pub fn memory_space(cx: &Context, ty: Type) -> Option<Attr> {
     if let TypeKind::MemRef { space, .. } = *ty.kind(cx) { space } else { None }

@@ -2,11 +2,13 @@
 
 use irpad_eval::Eval;
 use irpad_ir::prelude::*;
-use irpad_tensor::mixed::INDEX_LIST;
+use irpad_tensor::mixed::{self, INDEX_LIST};
 use irpad_tensor::reassociation::{self, Groups, ReassociationAttr, collapsed_shape, groups_of};
+use irpad_tensor::regroup::{Reshapes, has_layout};
 
-use crate::layout::{STRIDED, Strided, is_plain, retyped, times};
-use crate::{cast, eval, uncast};
+use crate::casts::replace_with_cast_of;
+use crate::layout::{STRIDED, Strided, retyped, times};
+use crate::{eval, uncast};
 
 schema! {
     Collapse {
@@ -32,13 +34,22 @@ ops! {
         .result_name("collapse_shape")
         .verify(verify_collapse)
         .with(&Eval(eval::collapse))
-        .patterns(patterns![collapse_before_cast]);
+        .fold(|op, known, rw| RESHAPES.fold(op, known, rw))
+        .patterns(patterns![compose_reshapes, collapse_before_cast]);
     /// A view that splits dimensions.
     EXPAND_SHAPE = OpDef::new("memref.expand_shape", Expand::SCHEMA)
         .pure()
         .result_name("expand_shape")
         .verify(verify_expand)
-        .with(&Eval(eval::expand));
+        .with(&Eval(eval::expand))
+        .fold(|op, known, rw| RESHAPES.fold(op, known, rw))
+        .patterns(patterns![compose_reshapes, expand_before_cast]);
+}
+
+static RESHAPES: Reshapes = Reshapes { collapse: &COLLAPSE_SHAPE, expand: &EXPAND_SHAPE, cast: &crate::CAST };
+
+fn compose_reshapes(op: Op, rw: &mut Rewriter) -> Option<()> {
+    RESHAPES.compose(op, rw)
 }
 
 impl Strided {
@@ -77,16 +88,16 @@ impl Strided {
 /// The type of an expansion to `shape`, which `groups` must fit.
 pub fn expanded_type(cx: &Context, source: Type, shape: &[i64], groups: &Groups) -> Option<Type> {
     let layout = Strided::of(cx, source)?;
-    Some(retyped(cx, source, shape, (!is_plain(cx, source)).then(|| layout.expanded(shape, groups).attr(cx))))
+    Some(retyped(cx, source, shape, (has_layout(cx, source)).then(|| layout.expanded(shape, groups).attr(cx))))
 }
 
 /// The type of a collapse, unless a group is known to have gaps. `groups` must fit the source's rank.
 pub fn collapsed_type(cx: &Context, source: Type, groups: &Groups) -> Option<Type> {
     let shape = source.shape(cx)?;
-    let layout = if is_plain(cx, source) {
-        None
-    } else {
+    let layout = if has_layout(cx, source) {
         Some(Strided::of(cx, source)?.collapsed(shape, groups, false)?.attr(cx))
+    } else {
+        None
     };
     Some(retyped(cx, source, &collapsed_shape(shape, groups), layout))
 }
@@ -94,7 +105,7 @@ pub fn collapsed_type(cx: &Context, source: Type, groups: &Groups) -> Option<Typ
 /// Whether the type alone shows that no group has gaps.
 pub fn is_surely_collapsible(cx: &Context, source: Type, groups: &Groups) -> bool {
     let is_contiguous = || Strided::of(cx, source)?.collapsed(source.shape(cx)?, groups, true);
-    is_plain(cx, source) || is_contiguous().is_some()
+    !has_layout(cx, source) || is_contiguous().is_some()
 }
 
 fn shapes(op: Op, ir: &Ir) -> [&[i64]; 2] {
@@ -128,10 +139,20 @@ fn collapse_before_cast(op: Op, rw: &mut Rewriter) -> Option<()> {
         rw.set_operand(op, 0, source);
         return Some(());
     }
-    let view = rw.value(
-        COLLAPSE_SHAPE.build().operand(source).prop("reassociation", op.property(rw, "reassociation")).result(ty),
-    );
-    let same = cast(rw, view, op.ty(rw));
-    rw.replace_op(op, &[same]);
-    Some(())
+    let new = COLLAPSE_SHAPE.build().operand(source).prop("reassociation", op.property(rw, "reassociation"));
+    replace_with_cast_of(rw, op, new.result(ty))
+}
+
+fn expand_before_cast(op: Op, rw: &mut Rewriter) -> Option<()> {
+    let (source, groups, mut sizes) =
+        (uncast(rw, op.operand(rw, 0))?, groups_of(op, rw), RESHAPES.output_sizes(op, rw));
+    let known = source.ty(rw).shape(rw)?;
+    for (group, _) in groups.iter().zip(known).filter(|(_, extent)| **extent != DYNAMIC) {
+        mixed::fold_constants(rw, &mut sizes[group[0]..][..group.len()], |extent| extent >= 0);
+    }
+    let shape = mixed::statics(&sizes);
+    reassociation::verify(&shape, known, &groups).ok()?;
+    let ty = expanded_type(rw, source.ty(rw), &shape, &groups).filter(|&ty| crate::can_cast(rw, ty, op.ty(rw)))?;
+    let new = EXPAND_SHAPE.build().operand(source).prop("reassociation", op.property(rw, "reassociation"));
+    replace_with_cast_of(rw, op, mixed::add(new.result(ty), rw, "static_output_shape", &sizes))
 }

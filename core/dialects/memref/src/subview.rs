@@ -6,6 +6,7 @@ use irpad_tensor::mixed::INDEX_LIST;
 use irpad_tensor::slice::{self, DimMask, Slice};
 
 use crate::allocation::check_same_space;
+use crate::casts::replace_with_cast_of;
 use crate::layout::{STRIDED, Strided, layout_of, plus, times};
 use crate::{cast, eval, uncast};
 
@@ -98,10 +99,7 @@ fn take_instead(op: Op, rw: &mut Rewriter, source: Value, slice: &Slice) -> Opti
     slice.check_bounds(source.ty(rw).shape(rw)?).ok()?;
     let ty = subview_type(rw, source.ty(rw), slice, &dropped_dims(op, rw)?)?;
     crate::can_cast(rw, ty, op.ty(rw)).then_some(())?;
-    let view = subview(rw, source, slice, ty);
-    let old = cast(rw, view, op.ty(rw));
-    rw.replace_op(op, &[old]);
-    Some(())
+    replace_with_cast_of(rw, op, slice.add_to(SUBVIEW.build().operand(source), rw).result(ty))
 }
 
 fn make_constants_static(op: Op, rw: &mut Rewriter) -> Option<()> {

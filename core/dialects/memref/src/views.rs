@@ -7,6 +7,7 @@ use irpad_tensor::mixed::{self, INDEX_LIST, Index, Indices};
 use irpad_tensor::slice::{self, Slice};
 
 use crate::allocation::{check_plain_layouts, check_same_element, check_same_space, check_sizes, with_constant_sizes};
+use crate::casts::replace_with_cast_of;
 use crate::layout::{STRIDED, Strided};
 use crate::metadata::{Metadata, best_known};
 use crate::*;
@@ -133,10 +134,7 @@ fn make_known_layout_static(op: Op, rw: &mut Rewriter) -> Option<()> {
     let slice = Slice { offsets: extents[..1].into(), sizes: extents[1..].into(), strides: strides.into() };
     let ty =
         Strided { strides: mixed::statics(strides), offset: known[0].or_dynamic() }.memref(rw, &slice.shape(), old);
-    let view = rw.value(slice.add_to(REINTERPRET_CAST.build().operand(op.operand(rw, 0)), rw).result(ty));
-    let same = cast(rw, view, old);
-    rw.replace_op(op, &[same]);
-    Some(())
+    replace_with_cast_of(rw, op, slice.add_to(REINTERPRET_CAST.build().operand(op.operand(rw, 0)), rw).result(ty))
 }
 
 impl Transpose {
@@ -188,10 +186,11 @@ fn fold_view(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
 fn make_constant_sizes_static(op: Op, rw: &mut Rewriter) -> Option<()> {
     let this = ByteView(op);
     let (ty, sizes) = with_constant_sizes(op, rw, this.sizes(rw))?;
-    let view = rw.value(VIEW.build().operand(this.source(rw)).operand(this.shift(rw)).operands(&sizes).result(ty));
-    let same = cast(rw, view, op.ty(rw));
-    rw.replace_op(op, &[same]);
-    Some(())
+    replace_with_cast_of(
+        rw,
+        op,
+        VIEW.build().operand(this.source(rw)).operand(this.shift(rw)).operands(&sizes).result(ty),
+    )
 }
 
 fn view_before_cast(op: Op, rw: &mut Rewriter) -> Option<()> {

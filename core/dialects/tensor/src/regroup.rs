@@ -15,8 +15,10 @@ pub struct Reshapes {
     pub cast: &'static OpDef,
 }
 
-fn has_layout(cx: &Context, ty: Type) -> bool {
-    matches!(ty.kind(cx), TypeKind::MemRef { layout: Some(_), .. })
+/// Whether a type has a layout other than the identity map, which `strided<[1]>` is too.
+pub fn has_layout(cx: &Context, ty: Type) -> bool {
+    let TypeKind::MemRef { layout: Some(layout), .. } = ty.kind(cx) else { return false };
+    !matches!(layout.kind(cx), AttrKind::Strided { strides, offset: 0 } if strides[..] == [1])
 }
 
 /// The groups between two shapes that both split one middle shape, if `higher` only splits `lower` further.
@@ -103,7 +105,7 @@ impl Reshapes {
             (false, true) if from.len() > to.len() => refine((&from, &first), (&to, &second))?,
             (false, true) if from.len() < to.len() => refine((&to, &second), (&from, &first))?,
             (true, false) if from.len() > to.len() => nest(&first, &second)?,
-            (true, false) if from != to => nest(&second, &first)?,
+            (true, false) if origin.ty(rw) != op.ty(rw) => nest(&second, &first)?,
             _ => return None,
         };
         let new = if from.len() > to.len() {
