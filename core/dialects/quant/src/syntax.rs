@@ -126,10 +126,16 @@ fn print_entries(p: &mut Printer, ty: &Quantized, shape: &[i64], format: FloatFo
         });
         sizes.take_while(|&size| position.is_multiple_of(size)).count()
     };
-    p.separated(ty.scales().iter().zip(ty.zero_points()).enumerate(), |p, (position, (&scale, &zero_point))| {
-        p.text(&"{".repeat(lists_ending_at(position))).float(Float::from_f64(format, scale));
-        if zero_point != 0 { p.text(":").int(zero_point) } else { p }.text(&"}".repeat(lists_ending_at(position + 1)))
-    });
+    let comma = if ty.axis().is_some() { "," } else { ", " };
+    for (position, (&scale, &zero_point)) in ty.scales().iter().zip(ty.zero_points()).enumerate() {
+        p.text(if position == 0 { "" } else { comma })
+            .text(&"{".repeat(lists_ending_at(position)))
+            .float(Float::from_f64(format, scale));
+        if zero_point != 0 {
+            p.text(":").int(zero_point);
+        }
+        p.text(&"}".repeat(lists_ending_at(position + 1)));
+    }
 }
 
 pub fn print(p: &mut Printer, params: &[Attr]) {

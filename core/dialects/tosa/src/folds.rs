@@ -77,7 +77,8 @@ pub fn mul(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
     let (width, is_signed) = (element.width(rw)?, irpad_eval::sign_of(rw, op.operand(rw, 0).ty(rw)).is_signed());
     let wide = width.checked_add(64).filter(|&wide| wide <= rw.limits.integer_bits)?;
     let product = a.ext_or_trunc(wide, is_signed).mul(&b.ext_or_trunc(wide, is_signed));
-    filled(op, rw, &product.add(&Int::one(wide).shl(shift).lshr(1)).ashr(shift).sext_or_trunc(width).into())
+    let rounded = product.add(&Int::one(wide).shl(shift).lshr(1)).ashr(shift);
+    (shift == 0 || rounded.significant_bits() <= width).then(|| filled(op, rw, &rounded.sext_or_trunc(width).into()))?
 }
 
 pub fn compare(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {

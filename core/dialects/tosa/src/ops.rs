@@ -219,10 +219,12 @@ ops! {
     MATMUL = op("tosa.matmul", MatMul::SCHEMA, &Rules(contractions::matmul), &Eval(contract::matmul));
     /// The Fourier transform of a batch of complex matrices. The inverse is not normalised.
     FFT2D = op("tosa.fft2d", Fft2d::SCHEMA, &Rules(contractions::fft), &Eval(contract::fft))
-        .is(Traits::SAME_ELEMENT_TYPE.union(Traits::SAME_SHAPE));
+        .is(Traits::SAME_ELEMENT_TYPE.union(Traits::SAME_SHAPE))
+        .names(Op::name_results_after_fields);
     /// The Fourier transform of a batch of real matrices, without the half that symmetry gives.
     RFFT2D = op("tosa.rfft2d", RealFft2d::SCHEMA, &Rules(contractions::real_fft), &Eval(contract::fft))
-        .is(Traits::SAME_ELEMENT_TYPE);
+        .is(Traits::SAME_ELEMENT_TYPE)
+        .names(Op::name_results_after_fields);
 
     /// Multiplies a batch of matrices by the transposes of another, both stored in scaled blocks.
     MATMUL_T_BLOCK_SCALED =
@@ -232,7 +234,8 @@ ops! {
         op("tosa.cast_from_block_scaled", FromBlocks::SCHEMA, &Rules(elementwise::from_blocks), &Eval(eval::blocks::unpack));
     /// Splits floats into blocks of narrow numbers, with a power of two to scale each block.
     CAST_TO_BLOCK_SCALED =
-        op("tosa.cast_to_block_scaled", ToBlocks::SCHEMA, &Rules(elementwise::to_blocks), &Eval(eval::blocks::pack));
+        op("tosa.cast_to_block_scaled", ToBlocks::SCHEMA, &Rules(elementwise::to_blocks), &Eval(eval::blocks::pack))
+            .names(Op::name_results_after_fields);
 
     /// A constant tensor.
     CONST = OpDef::new("tosa.const", Const::SCHEMA).pure().constant(|op, ir| op.properties(ir)[0]).verify(shapes::constant);

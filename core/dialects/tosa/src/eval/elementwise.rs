@@ -128,6 +128,9 @@ fn reduce_in_place(c: &mut Compiler, (prim, start): (Prim, Scalar), values: Reg,
 
 pub fn reduce(op: Op, c: &mut Compiler) -> Result {
     let ([input], ir, elem) = (c.operands(op), c.ir, output_elem(op, c.ir)?);
+    if op.operand(ir, 0).ty(ir).extent(ir, axis(op, ir)) == 1 {
+        return c.identity(op);
+    }
     let wide = match (reducer(op, ir, elem)?.0, op.ty(ir).element(ir)) {
         (Prim::Add, Type::I32) => Elem::I64,
         (Prim::Add, Type::BF16) => Elem::F32,

@@ -1,7 +1,9 @@
 //! The passes from TOSA to TOSA.
 
 mod constant_fold;
+mod decompose;
 mod infer_shapes;
+mod reduce_transposes;
 
 use irpad_ir::prelude::*;
 
@@ -32,6 +34,18 @@ pub static PASSES: &[&PassDef] = &[
             constant_fold::run,
         )
     },
+    &pass(
+        "tosa-optional-decompositions",
+        "TosaOptionalDecompositionsPass",
+        "Rewrites transposed convolutions, and depthwise ones of one pixel, with simpler ops",
+        decompose::run,
+    ),
+    &pass(
+        "tosa-reduce-transposes",
+        "TosaReduceTransposes",
+        "Moves transposes up through elementwise ops until they cancel",
+        reduce_transposes::run,
+    ),
     // Ranks are made equal on reading, which leaves this pass only the folding that upstream's does on the way.
     &pass(
         "tosa-make-broadcastable",

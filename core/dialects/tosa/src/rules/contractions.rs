@@ -27,13 +27,13 @@ fn gives_images(s: &mut Shapes, spatial: &[i64], channels: i64) -> Result {
 }
 
 fn accumulator(s: &Shapes, is_pool: bool) -> Result {
-    use FloatFormat::{BF16, F8E4M3FN, F8E5M2, F16, F32};
+    use FloatFormat::{BF16, F8E4M3, F8E4M3FN, F8E5M2, F16, F32};
     let input = stored_element(s, s.ty(0));
     let allowed = match (input.as_int(s), input.as_float(s)) {
         (Some(_), _) if is_pool => vec![Type::I32],
         (Some((8, _)), _) => vec![Type::I32],
         (Some((16, _)), _) => vec![s.int_type(48)],
-        (_, Some(F8E4M3FN | F8E5M2)) if !is_pool => vec![Type::F16],
+        (_, Some(F8E4M3 | F8E4M3FN | F8E5M2)) if !is_pool => vec![Type::F16],
         (_, Some(F16)) => vec![Type::F16, Type::F32],
         (_, Some(BF16 | F32)) => vec![Type::F32],
         _ => return Ok(()),

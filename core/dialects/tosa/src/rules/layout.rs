@@ -74,11 +74,12 @@ pub fn reshape(s: &mut Shapes) -> Result {
     let open = extents.iter().filter(|&&extent| extent == -1).count();
     ensure!(open <= 1, "can work out only one extent, but its shape has -1 {open} times");
     let is_possible = shape.iter().all(|&extent| extent > 0 || extent == DYNAMIC);
-    ensure!(is_possible, "needs extents that are positive or -1, not {extents:?}");
+    require!(s, strict: extents.iter().any(|&extent| extent < -1), is_possible,
+        "needs extents that are positive or -1, not {extents:?}");
     s.expect(STRICT, &shape)?;
     if let Some(elements) = s.ty(0).element_count(s) {
         let is_ranked = s.output_shape().is_some();
-        let known = element_count(&shape.iter().copied().filter(|&extent| extent != DYNAMIC).collect::<Dims>());
+        let known = element_count(&shape.iter().copied().filter(|&extent| extent > 0).collect::<Dims>());
         let (known, is_static) = (known.unwrap_or(u64::MAX), !shape.contains(&DYNAMIC));
         let declared = s.output().element_count(s).unwrap_or(elements);
         ensure!(declared == elements, "has {}, but declares a result of {declared}", count(elements, "element"));
