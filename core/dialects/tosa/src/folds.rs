@@ -86,7 +86,9 @@ pub fn compare(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
     if op.is(rw, &EQUAL) && a == b && a.ty(rw).element(rw).is_int(rw) {
         return filled(op, rw, &true.into());
     }
-    of_splats(op, rw, known, comparison(op, rw))
+    // Quantized operands have one scale, so they are ordered like what they store.
+    let stored = [attr_to_scalar(rw, known[0]?)?, attr_to_scalar(rw, known[1]?)?];
+    filled(op, rw, &comparison(op, rw).apply(&stored).ok()?)
 }
 
 pub fn cast(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {

@@ -94,11 +94,6 @@ fn convolve_reversed(op: Op, rw: &mut Rewriter) -> Option<()> {
     Some(())
 }
 
-fn pad_images(rw: &mut Rewriter, images: Value, amounts: [i64; 4], filler: Value) -> Value {
-    let pad = constants::pad(rw, images, &[&[0, 0], &amounts[..], &[0, 0]].concat(), filler);
-    rw.value(pad)
-}
-
 /// Splits axes, reorders them, and merges them again.
 fn shuffle(rw: &mut Rewriter, value: Value, split: [i64; 6], order: [usize; 6], merged: [i64; 4]) -> Value {
     let split = reshape(rw, value, &split);
@@ -121,13 +116,15 @@ fn convolve_each_phase(op: Op, rw: &mut Rewriter) -> Option<()> {
     size[2] = (places[1] * across - start[2]).min(output[2] - before[1]);
     (size[1] > 0 && size[2] > 0).then_some(())?;
 
-    let weight_filler = new_single(rw, weights.ty(rw).element(rw), zero_points[1]);
+    let padding = constants::new_shape(rw, &[0, 0, 0, tall * down - rows, 0, wide * across - columns, 0, 0]);
     let input_filler = new_single(rw, input.ty(rw).element(rw), zero_points[0]);
-    let weights = pad_images(rw, weights, [0, tall * down - rows, 0, wide * across - columns], weight_filler);
+    let weight_filler = new_single(rw, weights.ty(rw).element(rw), zero_points[1]);
+    let weights = rw.value(PAD.build().operands(&[weights, padding, weight_filler]));
     let split = [outputs, tall, down, wide, across, inputs];
     let weights = shuffle(rw, weights, split, [2, 4, 0, 1, 3, 5], [phases, tall, wide, inputs]);
     let weights = reverse_window(rw, weights);
-    let input = pad_images(rw, input, [tall - 1, tall - 1, wide - 1, wide - 1], input_filler);
+    let input = constants::pad(rw, input, &[0, 0, tall - 1, tall - 1, wide - 1, wide - 1, 0, 0], input_filler);
+    let input = rw.value(input);
     let no_bias = filled(rw, &[phases], element, 0);
     let [input_zp, weight_zp] = [(input_zp, zero_points[0]), (weight_zp, zero_points[1])]
         .map(|(old, value)| new_single(rw, old.ty(rw).element(rw), value));
