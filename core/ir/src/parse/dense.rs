@@ -152,6 +152,10 @@ impl Parser<'_> {
             if let [all @ (0 | 0xFF)] = bytes[..] {
                 return Ok(Buffer::from_bytes(&[all & 1]));
             }
+            // Newer versions of MLIR write a byte for each element.
+            if bytes.len() > 1 && ty.element_count(self) == Some(bytes.len() as u64) {
+                return Ok(Buffer::from_bytes(&bytes.iter().map(|byte| byte & 1).collect::<Vec<_>>()));
+            }
             let count = ty.element_count(self).filter(|count| count.div_ceil(8) == bytes.len() as u64);
             let count = count.ok_or_else(|| error!("the data does not have one bit for each of {}", ty.show(self)))?;
             let bits: Vec<u8> = (0..count as usize).map(|at| bytes[at / 8] >> (at % 8) & 1).collect();

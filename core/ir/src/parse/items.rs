@@ -101,6 +101,9 @@ impl<'a> Parser<'a> {
     pub fn struct_fields(&mut self, fields: &[PropertyDef]) -> Result<Params> {
         let mut values = vec![None; fields.len()];
         self.list("<>", |p| {
+            if p.at(">") {
+                return Ok(()); // After a trailing comma.
+            }
             let (span, name) = (p.span(), p.word()?);
             let unknown = || error!("there is no field '{name}' here").suggest(name, fields.iter().map(|f| f.name));
             let at = fields.iter().position(|field| field.name == name).ok_or_else(|| unknown().at(span))?;

@@ -120,9 +120,7 @@ pub fn placement(op: Op, ir: &Ir, position: usize, operand_rank: usize, rank: us
 fn shape(op: Op, q: &Query) -> Result<Types> {
     let (types, def) = (types_of(q, op.operands(q)), op.interface::<Broadcasts>(q).map_or(&hlo::ADD, |rule| rule.0));
     let (lhs, rhs) = (types[types.len() - 2], types[types.len() - 1]);
-    let accepts = def.interface::<Pointwise>().map(|rule| rule.accepts);
-    let accepts = accepts.or(def.interface::<Decomposition>().map(|rule| rule.accepts)).unwrap_or(Class::all());
-    same_elements("", q, lhs, rhs).and_then(|()| (accepts | Class::QUANTIZED | Class::INDEX).check(q, lhs))?;
+    same_elements("", q, lhs, rhs)?;
     let element = match lhs.element(q) {
         _ if def == &hlo::COMPARE => Type::I1,
         part if def == &hlo::MAKE_COMPLEX => q.checked_type(TypeKind::Complex(part))?,
@@ -134,8 +132,8 @@ fn shape(op: Op, q: &Query) -> Result<Types> {
     let mut extents: Extents = smallvec![Extent::new(1); rank];
     for (position, operand) in types.iter().map(|&ty| Ranked::new(q, ty)).enumerate() {
         let places = placement(op, q, position, operand.rank(), rank);
-        has_length("", "broadcast_dimensions", places.len(), operand.rank())?;
-        in_range("", "broadcast_dimensions", &places, rank)?;
+        let fits = has_length("", "broadcast_dimensions", places.len(), operand.rank());
+        fits.and_then(|()| in_range("", "broadcast_dimensions", &places, rank)).map_err(Diagnostic::warning)?;
         for (extent, &place) in operand.extents().into_iter().zip(&places) {
             let known = &mut extents[place as usize];
             *known = match (known.size, extent.size) {
@@ -149,5 +147,8 @@ fn shape(op: Op, q: &Query) -> Result<Types> {
             };
         }
     }
-    gives("", op, q, tensor_type(q, &extents, element))
+    let types = gives("", op, q, tensor_type(q, &extents, element))?;
+    let accepts = def.interface::<Pointwise>().map(|rule| rule.accepts);
+    let accepts = accepts.or(def.interface::<Decomposition>().map(|rule| rule.accepts)).unwrap_or(Class::all());
+    (accepts | Class::QUANTIZED).check(q, lhs).map(|()| types).map_err(Diagnostic::warning)
 }

@@ -189,7 +189,7 @@ fn resized(cx: &Context, operand: Ranked, dimension: i64, extent: Extent) -> Typ
 
 fn all_gather(op: Op, q: &Query) -> Result<Types> {
     let dimension = AllGather(op).all_gather_dim(q);
-    groups(["C2", "C4", "C5"], op, q, true)?;
+    groups(["C2", "C4", "C5"], op, q, false)?;
     let result = |(at, &input): (usize, &Value)| {
         let operand = Ranked::of(q, input);
         in_range("C1", "all_gather_dim", &[dimension], operand.rank())?;
