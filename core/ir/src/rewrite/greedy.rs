@@ -157,6 +157,9 @@ impl Run<'_, '_> {
                 changed = true;
                 continue;
             }
+            if may_be_in_cycle(rw, op) {
+                continue;
+            }
             let folded = self.config.fold && fold(rw, op);
             let rewritten = !op.is_erased(rw) && self.apply_patterns(rw, op);
             rewrites += u64::from(rewritten);
@@ -183,6 +186,15 @@ impl Run<'_, '_> {
             outcome.map(|()| *rw.applied.entry(name).or_default() += 1).is_some()
         })
     }
+}
+
+/// Whether an op of a graph region uses itself or a later op that computes. Every cycle of values has such an op, and
+/// patterns that look through operands could go round it for ever.
+fn may_be_in_cycle(ir: &Ir, op: Op) -> bool {
+    let is_later =
+        |maker: Op| !maker.operands(ir).is_empty() && maker.block(ir) == op.block(ir) && !maker.is_before(ir, op);
+    op.parent_op(ir).is_some_and(|parent| parent.might_have(ir, Traits::GRAPH_REGIONS))
+        && op.operands(ir).iter().filter_map(|operand| operand.defining_op(ir)).any(is_later)
 }
 
 /// Returns whether the op was changed or replaced.
