@@ -133,7 +133,12 @@ pub fn rng(op: Op, c: &mut Compiler) -> Result {
                     if number == b { a.clone() } else { number }
                 }
                 _ => {
-                    return Err(exec::fault!(Undefined, "no number lies in [{}, {})", a.to_text(sign), b.to_text(sign)));
+                    return Err(exec::fault!(
+                        Undefined,
+                        "no number lies in [{}, {})",
+                        a.to_text(sign),
+                        b.to_text(sign)
+                    ));
                 }
             }))
         })

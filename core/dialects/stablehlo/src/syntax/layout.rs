@@ -136,8 +136,10 @@ fn parse_window(p: &mut OpParser, draft: &mut Draft, fields: &[&'static str]) ->
         expect_key(p, KEYS[at])?;
         let value = match KEYS[at] {
             "pad" => {
-                let pairs = p.list("[]", |p| p.int_list())?;
-                ensure!(pairs.iter().all(|pair| pair.len() == 2), "needs two numbers for each dimension in 'pad'");
+                let (span, pairs) = (p.span(), p.list("[]", |p| p.int_list())?);
+                if let Some(other) = pairs.iter().find(|pair| pair.len() != 2) {
+                    return Err(error!("needs 2 numbers for each dimension in 'pad', not {}", other.len()).at(span));
+                }
                 p.dense_ints_attr(p.tensor_type(&[pairs.len() as i64, 2], Type::I64), &pairs.concat())?
             }
             "reverse" => {
