@@ -1,6 +1,38 @@
-//! The linalg dialect and its passes.
+//! The `linalg` dialect: loop nests over tensors and memrefs, described by indexing maps and a scalar body.
+//!
+//! Every structured op has a [`Form`], from which [`Nest::of`] gives its maps and iterators. Past the syntax, nothing
+//! tells a named op from a `linalg.generic`.
 
-use irpad_ir::{Dialect, PassDef};
+mod body;
+pub mod build;
+pub mod maps;
+mod named;
+mod nest;
+mod ops;
+mod pack;
+mod schemas;
+mod syntax;
+mod verify;
 
-pub static DIALECTS: &[&Dialect] = &[];
+use irpad_ir::prelude::*;
+
+pub use body::{Body, convert};
+pub use named::*;
+pub use nest::{Form, Nest, Structured};
+pub use ops::*;
+pub use pack::Tiling;
+pub use schemas::*;
+
+pub static OPS: &[&[&OpDef]] = &[ops::OPS, named::OPS];
+
+pub static DIALECT: Dialect = Dialect {
+    ops: OPS,
+    attrs: &[IteratorType::ITEM, Function::ITEM, Conversion::ITEM, UnaryFn::ITEM, BinaryFn::ITEM, TernaryFn::ITEM],
+    constant: Some(irpad_base::arith::materialize),
+    verify_attr: Some(verify::dialect_attr),
+    upgrade: Some(nest::record_maps),
+    ..Dialect::new("linalg")
+};
+
+pub static DIALECTS: &[&Dialect] = &[&DIALECT];
 pub static PASSES: &[&PassDef] = &[];
