@@ -29,6 +29,9 @@ pub static INLINE: PassDef = PassDef {
     ..PassDef::new("inline", "Replaces calls with the bodies of their functions, and erases the unused ones", run)
 };
 
+/// How many times its own size a large program may grow by.
+const GROWTH: u64 = 16;
+
 fn run(root: Op, rw: &mut Rewriter, options: &PassOptions) -> Result {
     ensure!(root.has(rw, Traits::SYMBOL_TABLE), "is not a symbol table, which 'inline' needs");
     let mut inliner = Inliner::new(rw, root, options)?;
@@ -76,6 +79,8 @@ struct Inliner {
     /// By the name of the function op; the last is for any.
     pipelines: Vec<(Option<String>, Pipeline)>,
     threshold: Option<u64>,
+    /// How many more ops may be copied. Calls can double at each level, so this stops well short of the limit on ops.
+    budget: u64,
     /// The blocks that were made for the ops after a call.
     continuations: FxHashSet<Block>,
 }
@@ -99,7 +104,9 @@ impl Inliner {
         let function = |&op| Function { is_discardable: is_hidden(ir, op, root), ..Function::default() };
         let functions = graph.functions.iter().map(function).collect();
         let threshold = options.int("inlining-threshold").try_into().ok();
-        let mut inliner = Inliner { graph, functions, pipelines, threshold, continuations: FxHashSet::default() };
+        let budget = root.pre_order(ir).count() as u64 * GROWTH + u64::from(ir.limits.ops) / GROWTH;
+        let mut inliner =
+            Inliner { graph, functions, pipelines, threshold, budget, continuations: FxHashSet::default() };
         let mut walk = Walk::inside(root);
         while let Some(op) = walk.step(ir) {
             if inliner.graph.node(ir, op).is_some() {
@@ -226,6 +233,9 @@ impl Inliner {
             source
         } else {
             let size = source.pre_order(rw).count() as u64;
+            let exhausted =
+                || call.error(rw, "cannot be inlined: the program has reached the limit on growth by inlining");
+            self.budget = self.budget.checked_sub(size).ok_or_else(exhausted)?;
             rw.reserve_ops(size)
                 .map_err(|error| call.error(rw, format!("cannot be inlined: that {}", error.message)))?;
             rw.clone_region(source, &mut Mapping::new(source.arguments(rw), &arguments))

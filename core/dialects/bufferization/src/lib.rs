@@ -1,6 +1,21 @@
-//! The bufferization dialect, and the pass that turns tensors into buffers.
+//! The `bufferization` dialect, which stands between tensors and memrefs, and the pass that turns one into the other.
 
-use irpad_ir::{Dialect, PassDef};
+mod eval;
+mod ops;
+mod rewrites;
 
-pub static DIALECTS: &[&Dialect] = &[];
+use irpad_ir::interfaces::function::ArgumentAttrs;
+use irpad_ir::prelude::*;
+
+pub use ops::*;
+
+pub static DIALECTS: &[&Dialect] = &[&DIALECT];
 pub static PASSES: &[&PassDef] = &[];
+
+static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    patterns: rewrites::OF_OTHER_DIALECTS,
+    verify_attr: Some(ops::verify_attr),
+    interfaces: &[&ArgumentAttrs(ops::verify_argument_attr)],
+    ..Dialect::new("bufferization")
+};

@@ -8,6 +8,9 @@ pub const RESULT_ATTRS: &str = "res_attrs";
 /// The properties that [`print_header`] writes.
 pub const HEADER: [&str; 5] = ["sym_name", "sym_visibility", "function_type", ARGUMENT_ATTRS, RESULT_ATTRS];
 
+/// A dialect's check of the attributes on a function's arguments whose names start with its own.
+pub struct ArgumentAttrs(pub fn(Op, &Ir, &str, Attr) -> Result);
+
 /// The inputs and results of a function.
 pub fn signature(op: Op, ir: &Ir) -> Option<(&[Type], &[Type])> {
     op.attr(ir, "function_type").filter(|_| op.has(ir, Traits::FUNCTION))?.as_type(ir)?.as_function(ir)
@@ -50,9 +53,14 @@ pub(crate) fn verify(op: Op, ir: &Ir) -> Result {
     for (list, what, types) in [(ARGUMENT_ATTRS, "argument", inputs), (RESULT_ATTRS, "result", results)] {
         let Some(dicts) = op.attr(ir, list).and_then(|all| all.as_array(ir)) else { continue };
         ensure!(dicts.len() == types.len(), "has {}, but '{list}' has {}", count(types.len(), what), dicts.len());
-        for (name, _) in dicts.iter().flat_map(|dict| dict.as_dict(ir).unwrap_or_default()) {
+        for &(name, value) in dicts.iter().flat_map(|dict| dict.as_dict(ir).unwrap_or_default()) {
             let name = name.as_str(ir);
             ensure!(name.contains('.'), "has the {what} attribute '{name}', which needs a dialect's prefix");
+            let dialect = name.split_once('.').and_then(|(prefix, _)| ir.dialect(prefix));
+            if let Some(ArgumentAttrs(check)) = dialect.and_then(Dialect::interface).filter(|_| list == ARGUMENT_ATTRS)
+            {
+                check(op, ir, name, value)?;
+            }
         }
     }
     body(op, ir)

@@ -4,6 +4,7 @@ mod build;
 mod casts;
 mod elements;
 mod eval;
+mod loops;
 mod ops;
 mod padding;
 mod reshapes;
@@ -21,7 +22,8 @@ pub use ops::*;
 pub use reshapes::RESHAPES;
 pub use schemas::*;
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], constant: Some(materialize), ..Dialect::new("tensor") };
+pub static DIALECT: Dialect =
+    Dialect { ops: &[OPS], constant: Some(materialize), patterns: loops::PATTERNS, ..Dialect::new("tensor") };
 
 fn materialize(cx: &Context, attr: Attr, ty: Type) -> Option<NewOp> {
     arith::materialize(cx, attr, ty).or_else(|| complex::DIALECT.constant?(cx, attr, ty))
