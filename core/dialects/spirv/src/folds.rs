@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use irpad_base::{Computes, known_int};
+use irpad_base::{Computes, fold_elements, known_int};
 use irpad_eval::{Prim, Scalar, Sign, fold};
 use irpad_ir::prelude::*;
 
@@ -12,7 +12,7 @@ use crate::composite::{COMPOSITE_CONSTRUCT, COMPOSITE_INSERT};
 use crate::constant::{UNDEF, constant};
 
 fn constants(op: Op, known: Known, ir: &Ir) -> Option<Fold> {
-    fold::prim(ir, Computes::of(op, ir)?, known, op.ty(ir)).map(Fold::from)
+    fold_elements(op, known, ir, Computes::of(op, ir)?)
 }
 
 fn operand(op: Op, ir: &Ir, position: usize) -> Option<Fold> {
@@ -55,7 +55,7 @@ pub fn remainder(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
     }
     // A remainder is undefined wherever its quotient is.
     let sign = if op.is(rw, &U_MOD) { Sign::Unsigned } else { Sign::Signed };
-    fold::prim(rw, Prim::DivInt(sign), known, op.ty(rw)).and_then(|_| constants(op, known, rw))
+    fold_elements(op, known, rw, Prim::DivInt(sign)).and_then(|_| constants(op, known, rw))
 }
 
 pub fn involution(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
@@ -106,7 +106,7 @@ pub fn select(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
     match known_int(rw, known[0]) {
         _ if op.operand(rw, 1) == op.operand(rw, 2) => operand(op, rw, 1),
         Some(condition) => operand(op, rw, 1 + usize::from(condition.is_zero())),
-        None => constants(op, known, rw),
+        None => fold::prim(rw, Prim::Select, known, op.ty(rw)).map(Fold::from),
     }
 }
 
