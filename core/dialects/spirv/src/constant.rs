@@ -94,7 +94,9 @@ ops! {
 
 pub fn materialize(cx: &Context, attr: Attr, ty: Type) -> Option<NewOp> {
     let is_valid = VALUE.accepts(cx, ty) && check_literal(cx, attr, ty).is_ok();
-    is_valid.then(|| CONSTANT.build().prop("value", attr).result(ty)).or_else(|| irpad_base::ub::materialize(cx, attr, ty))
+    is_valid
+        .then(|| CONSTANT.build().prop("value", attr).result(ty))
+        .or_else(|| irpad_base::ub::materialize(cx, attr, ty))
 }
 
 pub fn constant(rw: &mut Rewriter, attr: Attr, ty: Type) -> Value {

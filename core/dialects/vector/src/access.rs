@@ -105,7 +105,8 @@ fn base_type(op: Op, ir: &Ir) -> Type {
 fn verify_whole(op: Op, ir: &Ir) -> Result {
     let (base, vector) = (base_type(op, ir), vector_type(op, ir));
     let is_single = vector.element_count(ir) == Some(1) && !vector.is_scalable(ir);
-    let is_adjacent = Strided::of(ir, base).is_some_and(|layout| layout.strides.last().is_none_or(|&stride| stride == 1));
+    let is_adjacent =
+        Strided::of(ir, base).is_some_and(|layout| layout.strides.last().is_none_or(|&stride| stride == 1));
     ensure!(is_single || is_adjacent, "needs the last stride of {} to be 1", base.show(ir));
     if base.element(ir).is_vector(ir) {
         one_for_each_axis(ir, "subscript", op.field(ir, "indices").len(), base)?;
@@ -121,7 +122,12 @@ fn verify_lanes(op: Op, ir: &Ir) -> Result {
     expect_type(ir, "the elements of the vector", vector.element(ir), base.element(ir))?;
     for field in ["mask", "offsets"] {
         for ty in ir.types_of(op.field(ir, field)) {
-            ensure!(ty.shape(ir) == vector.shape(ir), "needs its {field} in the shape of {}, not {}", vector.show(ir), ty.show(ir));
+            ensure!(
+                ty.shape(ir) == vector.shape(ir),
+                "needs its {field} in the shape of {}, not {}",
+                vector.show(ir),
+                ty.show(ir)
+            );
         }
     }
     Ok(())
@@ -147,6 +153,11 @@ fn verify_type_cast(op: Op, ir: &Ir) -> Result {
     }
     ensure!(memory_space(ir, from) == memory_space(ir, to), "cannot change the memory space");
     let flat = |ty: Type| (irpad_eval::extents_of(ir, ty), lane(ir, ty.element(ir)));
-    ensure!(flat(from) == flat(to), "needs the same numbers in the same shape in {} and {}", from.show(ir), to.show(ir));
+    ensure!(
+        flat(from) == flat(to),
+        "needs the same numbers in the same shape in {} and {}",
+        from.show(ir),
+        to.show(ir)
+    );
     Ok(())
 }

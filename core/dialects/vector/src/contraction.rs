@@ -106,13 +106,19 @@ impl Contract {
     pub fn space(self, ir: &Ir) -> Result<Axes> {
         let mut space: Vec<Option<Axis>> = vec![None; self.iterator_types(ir).len()];
         for operand in 0..3 {
-            for (iterator, axis) in self.iterators_of(ir, operand)?.into_iter().zip(axes(ir, type_of(*self, ir, operand))) {
+            for (iterator, axis) in
+                self.iterators_of(ir, operand)?.into_iter().zip(axes(ir, type_of(*self, ir, operand)))
+            {
                 let known = if operand < 2 { Some(*space[iterator].get_or_insert(axis)) } else { space[iterator] };
                 let (extent, other) = (axis.extent, known.map_or(axis.extent, |known| known.extent));
-                ensure!(extent == other, "gives d{iterator} the extent {other}, but in operand {operand} it has {extent}");
+                ensure!(
+                    extent == other,
+                    "gives d{iterator} the extent {other}, but in operand {operand} it has {extent}"
+                );
             }
         }
-        let known = |(iterator, axis): (usize, Option<Axis>)| axis.ok_or_else(|| error!("uses d{iterator} in neither factor"));
+        let known =
+            |(iterator, axis): (usize, Option<Axis>)| axis.ok_or_else(|| error!("uses d{iterator} in neither factor"));
         space.into_iter().enumerate().map(known).collect()
     }
 }
@@ -127,7 +133,8 @@ fn verify_contract(op: Op, ir: &Ir) -> Result {
         contract.iterators_of(ir, operand)?.into_iter().for_each(|iterator| users[iterator][operand] = true);
     }
     let iterators = contract.iterator_types(ir);
-    let is_shared_sum = |(&iterator, users): (_, &[bool; 3])| iterator == IteratorType::Reduction && users[0] && users[1];
+    let is_shared_sum =
+        |(&iterator, users): (_, &[bool; 3])| iterator == IteratorType::Reduction && users[0] && users[1];
     ensure!(iterators.iter().zip(&users).any(is_shared_sum), "needs a reduction dimension that both factors have");
     contract.kind(ir).check(ir, lane(ir, result))?;
     let is_misplaced = |(&iterator, users): (_, &[bool; 3])| (iterator == IteratorType::Parallel) != users[2];
@@ -145,7 +152,9 @@ fn parse_outer_product(p: &mut OpParser, draft: &mut Draft) -> Result {
     let operands = p.operands()?;
     p.attr_dict(draft)?;
     let types = p.expect(":").and_then(|()| p.types())?;
-    let ([lhs, rhs, acc @ ..], &[left, right]) = (&operands[..], &types[..]) else { bail!("needs 2 factors and their 2 types") };
+    let ([lhs, rhs, acc @ ..], &[left, right]) = (&operands[..], &types[..]) else {
+        bail!("needs 2 factors and their 2 types")
+    };
     ensure!(left.is_vector(p), "needs a vector as its first factor, not {}", left.show(p));
     for (field, operand, ty) in [("lhs", lhs, left), ("rhs", rhs, right)] {
         draft.add_operands(field, &[*operand]);

@@ -53,11 +53,16 @@ fn check_size_count(op: Op, ir: &Ir, given: usize) -> Result {
 fn verify_constant(op: Op, ir: &Ir) -> Result {
     let sizes = ConstantMask(op).sizes(ir);
     check_size_count(op, ir, sizes.len())?;
-    for (size, Axis { extent, is_scalable }) in sizes.iter().zip(axes(ir, op.ty(ir)).into_iter().chain([Axis::fixed(1)])) {
+    for (size, Axis { extent, is_scalable }) in
+        sizes.iter().zip(axes(ir, op.ty(ir)).into_iter().chain([Axis::fixed(1)]))
+    {
         ensure!((0..=extent).contains(size), "has the size {size} in a dimension of extent {extent}");
         ensure!(!is_scalable || [0, extent].contains(size), "needs 0 or {extent} in a scalable dimension, not {size}");
     }
-    ensure!(!sizes.contains(&0) || sizes.iter().all(|&size| size == 0), "needs all sizes to be 0 if one is, not {sizes:?}");
+    ensure!(
+        !sizes.contains(&0) || sizes.iter().all(|&size| size == 0),
+        "needs all sizes to be 0 if one is, not {sizes:?}"
+    );
     Ok(())
 }
 
@@ -76,7 +81,13 @@ fn parse(p: &mut OpParser, draft: &mut Draft) -> Result {
     draft.add_region("body", body);
     p.attr_dict(draft)?;
     draft.add_types("mask", &[p.colon_type()?]);
-    let results = if !p.eat("->") { Types::new() } else if p.at("(") { p.result_types()? } else { p.types()? };
+    let results = if !p.eat("->") {
+        Types::new()
+    } else if p.at("(") {
+        p.result_types()?
+    } else {
+        p.types()?
+    };
     if let Some(passthru) = passthru {
         ensure!(!results.is_empty(), "has a value for the elements that are masked off, but no result");
         draft.add_operands("passthru", &[passthru]);
@@ -100,7 +111,11 @@ fn verify_masked(op: Op, ir: &Ir) -> Result {
     check_types(ir, "result", &op.result_types(ir), "its region yields", &ir.types_of(body.yielded(ir)))?;
     let ops: Vec<_> = body.ops(ir).collect();
     let inner = match ops[..] {
-        [_] => return passthru.map_or(Ok(()), |value| check_types(ir, "result", &op.result_types(ir), "its fallback is", &[value.ty(ir)])),
+        [_] => {
+            return passthru.map_or(Ok(()), |value| {
+                check_types(ir, "result", &op.result_types(ir), "its fallback is", &[value.ty(ir)])
+            });
+        }
         [inner, _] => inner,
         _ => bail!("can mask one op, not {}", ops.len().saturating_sub(1)),
     };
@@ -124,7 +139,8 @@ fn eval_block(op: Op, c: &mut Compiler) -> Result {
         let sizes = || written.iter().chain(&computed);
         let mut mask = Tensor::from(false).splat(&shape)?;
         if sizes().all(|&size| size > 0) {
-            let block: exec::Dims = sizes().zip(&shape).map(|(&size, &extent)| size.min(extent as i64) as usize).collect();
+            let block: exec::Dims =
+                sizes().zip(&shape).map(|(&size, &extent)| size.min(extent as i64) as usize).collect();
             let set = Tensor::from(true).splat(&block)?;
             mask.write(cx, &mask.view().block(&vec![0; block.len()], &block)?, &set, &set.view())?;
         }

@@ -198,7 +198,8 @@ fn infer_transpose(op: Op, q: &Query) -> Result<Types> {
     let (source, permutation) = (q.type_of(op.operand(q, 0)), Transpose(op).permutation(q));
     one_for_each_axis(q, "permuted dimension", permutation.len(), source)?;
     let mut left: Vec<_> = axes(q, source).into_iter().map(Some).collect();
-    let picked = permutation.iter().map(|&dim| left.get_mut(usize::try_from(dim).ok()?)?.take()).collect::<Option<Axes>>();
+    let picked =
+        permutation.iter().map(|&dim| left.get_mut(usize::try_from(dim).ok()?)?.take()).collect::<Option<Axes>>();
     let Some(picked) = picked else { bail!("needs each dimension once in its permutation, which is {permutation:?}") };
     Ok(smallvec![vector_of(q, &picked, source.element(q))])
 }
@@ -240,13 +241,19 @@ fn verify_extract(op: Op, ir: &Ir) -> Result {
     let part = type_at_position(op, ir, type_of(op, ir, 0))?;
     // An element may come as a vector of one.
     let is_alike = |a: Type, b: Type| a == vector_of(ir, &[Axis::fixed(1)], b);
-    if is_alike(op.ty(ir), part) || is_alike(part, op.ty(ir)) { Ok(()) } else { expect_type(ir, "its result", op.ty(ir), part) }
+    if is_alike(op.ty(ir), part) || is_alike(part, op.ty(ir)) {
+        Ok(())
+    } else {
+        expect_type(ir, "its result", op.ty(ir), part)
+    }
 }
 
 fn verify_insert(op: Op, ir: &Ir) -> Result {
     let (stored, part) = (type_of(op, ir, 0), type_at_position(op, ir, op.ty(ir))?);
-    let has_wrong_extents = stored.is_vector(ir) && stored.rank(ir) == part.rank(ir) && stored.element(ir) == part.element(ir);
-    expect_type(ir, "the new part", stored, part).map_err(|error| if has_wrong_extents { error.warning() } else { error })
+    let has_wrong_extents =
+        stored.is_vector(ir) && stored.rank(ir) == part.rank(ir) && stored.element(ir) == part.element(ir);
+    expect_type(ir, "the new part", stored, part)
+        .map_err(|error| if has_wrong_extents { error.warning() } else { error })
 }
 
 fn infer_elements(op: Op, q: &Query) -> Result<Types> {
@@ -258,7 +265,12 @@ fn infer_elements(op: Op, q: &Query) -> Result<Types> {
 
 fn verify_from_elements(op: Op, ir: &Ir) -> Result {
     let (ty, given) = (op.ty(ir), op.operands(ir).len() as u64);
-    ensure!(ty.element_count(ir) == Some(given), "has {}, which does not fill {}", count(given, "element"), ty.show(ir));
+    ensure!(
+        ty.element_count(ir) == Some(given),
+        "has {}, which does not fill {}",
+        count(given, "element"),
+        ty.show(ir)
+    );
     Ok(())
 }
 

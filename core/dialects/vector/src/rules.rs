@@ -4,7 +4,8 @@ use irpad_ir::prelude::*;
 
 pub const LANES: Rule = VECTOR.ranks(1, u8::MAX);
 pub const MASK: Rule = I1.vector().ranks(1, u8::MAX);
-pub const FIXED: Rule = Rule::Test("a vector without scalable dimensions", |cx, ty| ty.is_vector(cx) && !ty.is_scalable(cx));
+pub const FIXED: Rule =
+    Rule::Test("a vector without scalable dimensions", |cx, ty| ty.is_vector(cx) && !ty.is_scalable(cx));
 
 /// One dimension of a vector.
 #[derive(Clone, Copy, PartialEq, Eq)]

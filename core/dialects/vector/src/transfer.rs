@@ -108,7 +108,8 @@ fn parse(p: &mut OpParser, draft: &mut Draft) -> Result {
     if is_write && base.is_tensor(cx) {
         draft.add_types("result", &[base]);
     }
-    let map = draft.get("permutation_map").map_or_else(|| implied_map(cx, base, vector).map(|map| cx.map_attr(map)), Ok)?;
+    let map =
+        draft.get("permutation_map").map_or_else(|| implied_map(cx, base, vector).map(|map| cx.map_attr(map)), Ok)?;
     draft.set("permutation_map", map);
     let Some(map) = map.as_map(cx) else { bail!("needs 'permutation_map' to be an affine map, not {}", map.show(cx)) };
     if draft.get("in_bounds").is_none() {
@@ -140,7 +141,11 @@ fn verify(op: Op, ir: &Ir) -> Result {
     one_for_each_axis(ir, "subscript", op.field(ir, "indices").len(), base)?;
     ensure!(op.attr(ir, "masked").is_none(), "has the attribute 'masked', which 'in_bounds' has replaced");
     let (moved, unit) = (row_bits(ir, vector), row_bits(ir, element));
-    ensure!(moved.checked_rem(unit).unwrap_or(0) == 0, "moves rows of {moved} bits, which is no multiple of the {unit} of {}", element.show(ir));
+    ensure!(
+        moved.checked_rem(unit).unwrap_or(0) == 0,
+        "moves rows of {moved} bits, which is no multiple of the {unit} of {}",
+        element.show(ir)
+    );
     ensure!(
         map.results.len() + axes(ir, element).len() == axes(ir, vector).len(),
         "has a map with {} for {} in elements of {}",
@@ -153,13 +158,20 @@ fn verify(op: Op, ir: &Ir) -> Result {
     let mut is_used = vec![false; map.dims as usize];
     for (position, result) in map.results.iter().enumerate() {
         match *result {
-            AffineExpr::Dim(dim) => ensure!(!std::mem::replace(&mut is_used[dim as usize], true), "has d{dim} twice in its map"),
+            AffineExpr::Dim(dim) => {
+                ensure!(!std::mem::replace(&mut is_used[dim as usize], true), "has d{dim} twice in its map")
+            }
             AffineExpr::Const(0) if !is_write => {}
             _ => bail!("needs result {position} of its map to be a dimension{}", if is_write { "" } else { " or 0" }),
         }
     }
     let (flags, wanted) = (Read(op).in_bounds(ir).len(), map.results.len());
-    ensure!(flags == wanted, "has {} in 'in_bounds', but its map has {}", count(flags, "flag"), count(wanted, "result"));
+    ensure!(
+        flags == wanted,
+        "has {} in 'in_bounds', but its map has {}",
+        count(flags, "flag"),
+        count(wanted, "result")
+    );
     if let [mask] = op.field(ir, "mask") {
         expect_type(ir, "its mask", mask.ty(ir), vector_of(ir, &mask_axes(ir, vector, map)?, Type::I1))?;
     }

@@ -10,7 +10,14 @@ use crate::masks::region_mask;
 use crate::reductions::{MultiReduction, Reduction, Scan};
 
 /// Combines `init` and those `elements` along `axes` that are not masked off, as the op's result.
-fn reduce(op: Op, c: &mut Compiler, kind: Kind, [mut elements, init]: [Reg; 2], mask: Option<Reg>, axes: &[usize]) -> Result {
+fn reduce(
+    op: Op,
+    c: &mut Compiler,
+    kind: Kind,
+    [mut elements, init]: [Reg; 2],
+    mask: Option<Reg>,
+    axes: &[usize],
+) -> Result {
     if let Some(mask) = mask {
         let neutral = kind.neutral(c, c.elem(elements)?);
         elements = c.prim(Prim::Select, &[mask, elements, neutral])?;
@@ -35,7 +42,8 @@ pub fn reduction(op: Op, c: &mut Compiler) -> Result {
 }
 
 pub fn multi_reduction(op: Op, c: &mut Compiler) -> Result {
-    let (operands, mask, mut axes) = (c.operands(op), region_mask(op, c), exec::to_shape(MultiReduction(op).dims(c.ir))?);
+    let (operands, mask, mut axes) =
+        (c.operands(op), region_mask(op, c), exec::to_shape(MultiReduction(op).dims(c.ir))?);
     axes.sort_unstable();
     reduce(op, c, MultiReduction(op).kind(c.ir), operands, mask, &axes)
 }
@@ -56,7 +64,13 @@ pub fn scan(op: Op, c: &mut Compiler) -> Result {
             match (at, is_inclusive) {
                 (0, true) => total = source.read(cx, &row(0)?)?,
                 (0, false) => {}
-                _ => total = kernels::elementwise(cx, prim, &[&total, &source.read(cx, &row(at - usize::from(!is_inclusive))?)?])?,
+                _ => {
+                    total = kernels::elementwise(
+                        cx,
+                        prim,
+                        &[&total, &source.read(cx, &row(at - usize::from(!is_inclusive))?)?],
+                    )?
+                }
             }
             totals.write(cx, &row(at)?, &total, &total.view())?;
         }
@@ -106,7 +120,9 @@ pub fn outer_product(op: Op, c: &mut Compiler) -> Result {
     }
     let acc = OuterProduct(op).acc(c.ir).map(|acc| c.reg(acc));
     let mut result = match acc {
-        Some(acc) if kind == Kind::Add && matches!(c.elem(acc)?, Elem::Float(_)) => c.prim(Prim::Fma, &[lhs, rhs, acc])?,
+        Some(acc) if kind == Kind::Add && matches!(c.elem(acc)?, Elem::Float(_)) => {
+            c.prim(Prim::Fma, &[lhs, rhs, acc])?
+        }
         _ => {
             let products = c.prim(Prim::Mul, &[lhs, rhs])?;
             acc.map_or(Ok(products), |acc| c.prim(kind.prim(), &[products, acc]))?

@@ -12,18 +12,27 @@ use crate::rules::axes;
 use crate::transfer::{Read, map_of, mask_order, vector_type};
 
 /// Writes the code of an op that moves a vector. `run` gets the indices and the values of `extra`.
-fn define_move(op: Op, c: &mut Compiler, extra: &[Reg], run: impl Fn(&mut Move, Indices, &[Tensor]) -> exec::Result<()> + 'static) -> Result {
+fn define_move(
+    op: Op,
+    c: &mut Compiler,
+    extra: &[Reg],
+    run: impl Fn(&mut Move, Indices, &[Tensor]) -> exec::Result<()> + 'static,
+) -> Result {
     let (ir, is_write) = (c.ir, is_write(op, c.ir));
     let (base, ty) = (op.field(ir, "base")[0], vector_type(op, ir));
     let (elem, shape) = (elem_of(ir, ty)?, shape_of(ir, ty)?);
     let (own, inner) = (axes(ir, ty), axes(ir, base.ty(ir).element(ir)));
-    ensure!(elem == elem_of(ir, base.ty(ir))? && own.ends_with(&inner), "it would reinterpret the elements of its base");
+    ensure!(
+        elem == elem_of(ir, base.ty(ir))? && own.ends_with(&inner),
+        "it would reinterpret the elements of its base"
+    );
     let vector = match op.field(ir, if is_write { "vector" } else { "padding" }) {
         &[given] => c.reg(given),
         _ => c.constant(Tensor::blank(elem, State::Poison)),
     };
     let (indices, types) = (c.regs(op.field(ir, "indices")), c.tys_of(op.results(ir)));
-    let (args, has_result, rank) = ([&[c.reg(base), vector], &indices[..], extra].concat(), !types.is_empty(), indices.len());
+    let (args, has_result, rank) =
+        ([&[c.reg(base), vector], &indices[..], extra].concat(), !types.is_empty(), indices.len());
     let results = c.native(&args, &types, move |cx, args| {
         let (starts, extra) = (sweep::indices(&args[2..2 + rank])?, exec::Value::take_tensors(&mut args[2 + rank..])?);
         let vector = args[1].take_tensor()?.broadcast_to(cx, &shape)?;
@@ -38,7 +47,11 @@ fn define_move(op: Op, c: &mut Compiler, extra: &[Reg], run: impl Fn(&mut Move, 
 /// The op's own mask and that of the `vector.mask` around it, as one.
 fn mask(op: Op, c: &mut Compiler) -> Result<Option<Reg>> {
     let (own, outer) = (c.regs(op.field(c.ir, "mask")).pop(), region_mask(op, c));
-    Ok(if let (Some(own), Some(outer)) = (own, outer) { Some(c.prim(Prim::And, &[own, outer])?) } else { own.or(outer) })
+    Ok(if let (Some(own), Some(outer)) = (own, outer) {
+        Some(c.prim(Prim::And, &[own, outer])?)
+    } else {
+        own.or(outer)
+    })
 }
 
 pub fn transfer(op: Op, c: &mut Compiler) -> Result {

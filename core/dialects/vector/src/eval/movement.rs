@@ -42,7 +42,8 @@ pub fn shuffle(op: Op, c: &mut Compiler) -> Result {
         let poison = Tensor::blank(first.elem(), State::Poison).splat(&[usize::from(mask.contains(&POISON)) * row])?;
         let all = kernels::concat(cx, &[first.reshape(&[first.len()])?, second.reshape(&[second.len()])?, poison], 0)?;
         cx.reserve(exec::element_count(&shape)?, size_of::<usize>())?;
-        let starts = mask.iter().map(|&picked| usize::try_from(picked).map_or(first.len() + second.len(), |at| at * row));
+        let starts =
+            mask.iter().map(|&picked| usize::try_from(picked).map_or(first.len() + second.len(), |at| at * row));
         all.take(cx, &starts.flat_map(|start| start..start + row).collect::<Vec<_>>(), &shape)
     })
 }
@@ -114,13 +115,16 @@ pub fn to_elements(op: Op, c: &mut Compiler) -> Result {
 
 pub fn from_elements(op: Op, c: &mut Compiler) -> Result {
     let (elem, shape) = (elem_of(c.ir, op.ty(c.ir))?, result_shape(op, c.ir)?);
-    c.define_variadic(op, move |cx, elements| Tensor::from_fn(cx, elem, &shape, |position| Ok(elements[position].clone())))
+    c.define_variadic(op, move |cx, elements| {
+        Tensor::from_fn(cx, elem, &shape, |position| Ok(elements[position].clone()))
+    })
 }
 
 /// The block of a vector that a part of `shape` takes, from the op's `offsets` or its `pos` on.
 fn block(op: Op, ir: &Ir, shape: exec::Dims) -> impl Fn(&View) -> exec::Result<View> + use<> {
     let offsets = op.attr(ir, "offsets").and_then(|offsets| offsets.to_i64s(ir));
-    let offsets = op.property(ir, "pos").and_then(|pos| pos.as_i64(ir)).map(|pos| vec![pos]).or(offsets).unwrap_or_default();
+    let offsets =
+        op.property(ir, "pos").and_then(|pos| pos.as_i64(ir)).map(|pos| vec![pos]).or(offsets).unwrap_or_default();
     move |all| {
         let (rank, mut starts) = (all.shape().len(), offsets.clone());
         starts.resize(rank, 0);
@@ -135,7 +139,9 @@ pub fn extract_block(op: Op, c: &mut Compiler) -> Result {
 
 pub fn insert_block(op: Op, c: &mut Compiler) -> Result {
     let block = block(op, c.ir, shape_of(c.ir, type_of(op, c.ir, 0))?);
-    c.define_kernel(op, move |cx, [part, mut dest]| dest.write(cx, &block(&dest.view())?, &part, &part.view()).map(|()| dest))
+    c.define_kernel(op, move |cx, [part, mut dest]| {
+        dest.write(cx, &block(&dest.view())?, &part, &part.view()).map(|()| dest)
+    })
 }
 
 pub fn step(op: Op, c: &mut Compiler) -> Result {

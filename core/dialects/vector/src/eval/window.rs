@@ -20,7 +20,9 @@ impl Move<'_> {
     fn block(&mut self, in_base: View, in_vector: &View) -> Result<()> {
         let (cx, is_whole) = (self.cx, in_vector.shape() == self.vector.shape());
         let part = match (&mut *self.base, self.is_write) {
-            (Value::Memory(memory), true) => return memory.with_view(in_base).write(cx, &self.vector.read(cx, in_vector)?),
+            (Value::Memory(memory), true) => {
+                return memory.with_view(in_base).write(cx, &self.vector.read(cx, in_vector)?);
+            }
             (Value::Tensor(tensor), true) => return tensor.write(cx, &in_base, &self.vector, in_vector),
             (Value::Memory(memory), false) => memory.with_view(in_base).read(cx)?,
             (base, _) => base.as_tensor()?.read(cx, &in_base)?,
@@ -38,7 +40,9 @@ impl Move<'_> {
         cx.charge(4)?;
         match (&mut *self.base, self.is_write) {
             (Value::Memory(memory), true) => memory.store(cx, index, &self.vector.element(lane)?),
-            (Value::Tensor(tensor), true) => tensor.set(cx, tensor.view().position(index)?, &self.vector.element(lane)?),
+            (Value::Tensor(tensor), true) => {
+                tensor.set(cx, tensor.view().position(index)?, &self.vector.element(lane)?)
+            }
             (Value::Memory(memory), false) => self.vector.set(cx, lane, &memory.peek(index)?),
             (base, _) => {
                 let tensor = base.as_tensor()?;
@@ -65,11 +69,18 @@ impl Placement {
 }
 
 /// Moves a block of the base that begins at `starts`. A mask has the shape of the vector.
-pub fn move_window(work: &mut Move, placements: &[Placement], mut starts: Indices, mask: Option<&Tensor>) -> Result<()> {
+pub fn move_window(
+    work: &mut Move,
+    placements: &[Placement],
+    mut starts: Indices,
+    mask: Option<&Tensor>,
+) -> Result<()> {
     let (base, lanes) = (work.base_view()?, work.vector.view());
     starts.resize(base.shape().len(), 0);
     let clip = |(&placement, &extent): (&Placement, &usize)| match placement {
-        Placement::Clipped(axis) => (base.shape()[axis] as i64).saturating_sub(starts[axis]).clamp(0, extent as i64) as usize,
+        Placement::Clipped(axis) => {
+            (base.shape()[axis] as i64).saturating_sub(starts[axis]).clamp(0, extent as i64) as usize
+        }
         _ => extent,
     };
     let shape: Dims = placements.iter().zip(lanes.shape()).map(clip).collect();
