@@ -1,6 +1,21 @@
-//! The mo and rmo dialects of MAX graphs.
+//! MAX graphs: the `mo` and `rmo` dialects, as far as public bug reports show them, and their lowering to StableHLO.
 
-use irpad_ir::{Dialect, PassDef};
+mod graph;
+mod lower;
+mod rmo;
+mod types;
 
-pub static DIALECTS: &[&Dialect] = &[];
-pub static PASSES: &[&PassDef] = &[];
+use irpad_ir::prelude::*;
+
+pub static DIALECTS: &[&Dialect] = &[
+    &Dialect { ops: &[graph::OPS], types: &[&types::TENSOR_TYPE, &types::CHAIN_TYPE], ..Dialect::new("mo") },
+    &Dialect { ops: &[rmo::OPS], ..Dialect::new("rmo") },
+    &Dialect { attrs: &[&types::DECLARATIONS], ..Dialect::new("kgen") },
+];
+
+pub static PASSES: &[&PassDef] = &[&PassDef {
+    title: "ConvertMoToStablehlo",
+    anchor: Anchor::Op("builtin.module"),
+    dialects: &["mo", "rmo"],
+    ..PassDef::new("convert-mo-to-stablehlo", "Lowers MAX graphs to functions of StableHLO", lower::run)
+}];

@@ -33,9 +33,8 @@ pub static FOLDED: &[&OpDef] = &[
     &SUBTRACT, &TAN, &TANH, &TRANSPOSE, &XOR, &chlo::ERF,
 ];
 
-/// The ops that only move elements, which are folded whatever those are.
-static MOVING: &[&OpDef] =
-    &[&BROADCAST_IN_DIM, &CONCATENATE, &DYNAMIC_SLICE, &GET_DIMENSION_SIZE, &RESHAPE, &REVERSE, &SLICE, &TRANSPOSE];
+/// The ops that are folded even when floats are not.
+static EXACT: &[&OpDef] = &[&COMPARE, &DYNAMIC_SLICE, &GET_DIMENSION_SIZE, &SIGN];
 
 pub struct Policy {
     limit: u64,
@@ -52,8 +51,9 @@ impl Policy {
 
     pub fn fold(&self, op: Op, rw: &mut Rewriter) -> Option<()> {
         let ty = op.ty(rw);
-        let allowed = if self.floats || MOVING.contains(&op.def(rw)) { Class::PLAIN } else { Class::BITS };
-        op.operand_types(rw).iter().chain([&ty]).all(|&ty| allowed.holds(rw, ty)).then_some(())?;
+        let allowed = if self.floats || EXACT.contains(&op.def(rw)) { Class::PLAIN } else { Class::BITS };
+        let operands = if op.is(rw, &GET_DIMENSION_SIZE) { Types::new() } else { op.operand_types(rw) };
+        operands.iter().chain([&ty]).all(|&ty| allowed.holds(rw, ty)).then_some(())?;
         let stays_splat =
             !op.is(rw, &CONCATENATE) && op.operands(rw).iter().all(|&operand| splat(rw, operand).is_some());
         ty.element_count(rw).filter(|&count| count <= self.limit || stays_splat || op.is(rw, &RESHAPE))?;
@@ -112,7 +112,7 @@ fn take_branch(op: Op, rw: &mut Rewriter) -> Option<()> {
 
 fn skip_loop(op: Op, rw: &mut Rewriter) -> Option<()> {
     let cond = While(op).cond(rw);
-    let never_runs = ints(rw, *cond.yielded(rw).first()?)? == [0] && cond.ops(rw).all(|inner| inner.has_no_effects(rw));
+    let never_runs = ints(rw, *cond.yielded(rw).first()?)? == [0] && op.has_no_effects(rw);
     never_runs.then(|| replace_converted(rw, op, &op.operands(rw).to_vec()))?
 }
 
@@ -135,7 +135,7 @@ fn reduce_booleans(op: Op, rw: &mut Rewriter) -> Option<()> {
 }
 
 /// Joins neighbouring operands that are splats of one number.
-fn merge_splats(op: Op, rw: &mut Rewriter) -> Option<()> {
+pub fn merge_splats(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (operands, dimension) = (op.operands(rw).to_vec(), Concatenate(op).dimension(rw) as usize);
     let runs: Vec<_> = operands.chunk_by(|&a, &b| splat(rw, a).is_some_and(|a| Some(a) == splat(rw, b))).collect();
     let merged = |run: &&[Value]| {
@@ -154,7 +154,7 @@ fn merge_splats(op: Op, rw: &mut Rewriter) -> Option<()> {
     Some(())
 }
 
-fn keep_size(op: Op, rw: &mut Rewriter) -> Option<()> {
+pub fn keep_size(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (input, dimension) = (op.operand(rw, 0), SetDimensionSize(op).dimension(rw) as usize);
     let is_same = input.ty(rw) == op.ty(rw) && ints(rw, op.operand(rw, 1))? == [op.ty(rw).extent(rw, dimension)];
     is_same.then(|| rw.replace_op(op, &[input]))

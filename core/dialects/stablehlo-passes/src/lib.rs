@@ -1,7 +1,7 @@
 //! The passes of `stablehlo-opt`.
 
 mod arguments;
-mod build;
+pub mod build;
 mod chlo;
 mod dynamism;
 mod evaluate;
@@ -12,6 +12,7 @@ mod shape;
 mod signless;
 mod simplify;
 
+pub use chlo::legalize_op as legalize_chlo_op;
 use irpad_ir::prelude::*;
 
 pub static DIALECTS: &[&Dialect] = &[];

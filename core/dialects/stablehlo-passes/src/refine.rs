@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use crate::arguments::{self, SHAPE_OPERANDS, WRAPPER, update_signature};
 use crate::build::*;
 use crate::dynamism::constant_sizes;
-use crate::folder::Policy;
+use crate::folder::{Policy, keep_size, merge_splats};
 
 /// How deep calls may nest. Each level takes frames of the machine's stack.
 const CALL_DEPTH: usize = 100;
@@ -30,6 +30,7 @@ static ARITHMETIC: &[&OpDef] = &[
     &ops::CONCATENATE,
     &ops::CONVERT,
     &ops::DIVIDE,
+    &ops::DYNAMIC_SLICE,
     &ops::GET_DIMENSION_SIZE,
     &ops::MAXIMUM,
     &ops::MINIMUM,
@@ -128,6 +129,7 @@ impl Refiner {
         let mut greedy = Greedy::default();
         greedy.top_down = true;
         ARITHMETIC.iter().for_each(|def| _ = greedy.add_closure(Some(def), "fold_shape_arithmetic", &fold));
+        greedy.add(&ops::CONCATENATE, patterns![merge_splats]).add(&ops::SET_DIMENSION_SIZE, patterns![keep_size]);
         greedy.add_closure(Some(&func::CALL), "refine_call", &call);
         greedy.add(&func::RETURN, patterns![refine_function_results]).add(&ops::RETURN, patterns![revisit_parent]);
         greedy.add(&ops::CUSTOM_CALL, patterns![refine_custom_call]).add(&ops::WHILE, patterns![refine_loop]);
@@ -323,7 +325,8 @@ fn with_shapes(cx: &Context, types: &[Type], shapes: &mut dyn Iterator<Item = Ve
 
 /// The positions of the operands that hold the shapes of a custom call's results, and the result types that they give.
 pub fn promised_types(op: Op, ir: &Ir) -> Option<(Vec<i64>, Types)> {
-    let positions = op.attr(ir, SHAPE_OPERANDS)?.as_dense(ir)?.to_i64s(ir)?;
+    let is_list = |data: &&Dense| data.ty().rank(ir) == Some(1) && data.ty().element(ir) == Type::I64;
+    let positions = op.attr(ir, SHAPE_OPERANDS)?.as_dense(ir).filter(is_list)?.to_i64s(ir)?;
     let shape = |&at: &i64| ints(ir, *op.operands(ir).get(usize::try_from(at).ok()?)?);
     let mut shapes = positions.iter().map(shape).collect::<Option<Vec<_>>>()?.into_iter();
     let types = with_shapes(ir, &op.result_types(ir), &mut shapes)?;

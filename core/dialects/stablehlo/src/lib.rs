@@ -24,7 +24,8 @@ pub mod shape;
 mod syntax;
 pub mod types;
 
-pub use eval::elementwise::element_prim;
+pub use eval::chlo::apply as evaluate_elementwise;
+pub use eval::elementwise::{comparison, convert_register, element_prim};
 pub use eval::layout::slice_view;
 use irpad_ir::prelude::*;
 

@@ -52,7 +52,7 @@ impl Class {
     }
 
     /// Checks the elements of an operand.
-    pub(crate) fn check(self, cx: &Context, ty: Type) -> Result {
+    pub fn check(self, cx: &Context, ty: Type) -> Result {
         const WORDS: [&str; 8] = [
             "boolean",
             "signed integer",

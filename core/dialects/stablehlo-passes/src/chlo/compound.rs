@@ -193,14 +193,32 @@ pub fn scan(op: Op, rw: &mut Rewriter) -> Result<Vec<Value>> {
     Ok([outputs, carries].concat())
 }
 
-/// The layer at a constant index of a static value.
-fn layer(rw: &mut Rewriter, value: Value, dimension: usize, index: i64) -> Value {
-    let mut sizes = shape_of(rw, value);
+/// The layer at a constant index.
+fn layer(rw: &mut Rewriter, value: Value, dimension: usize, index: i64) -> Result<Value> {
+    let (mut sizes, ty) = (shape_of(rw, value), resized(rw, value.ty(rw), dimension, 1));
     let mut starts = vec![0; sizes.len()];
     (starts[dimension], sizes[dimension]) = (index, 1);
-    let slice = rw.value(block_op(rw, value, &starts, &sizes));
-    sizes.remove(dimension);
-    reshape(rw, slice, &sizes)
+    let others = [&sizes[..dimension], &sizes[dimension + 1..]].concat();
+    if is_static(rw, value) {
+        let slice = rw.value(block_op(rw, value, &starts, &sizes));
+        return Ok(reshape(rw, slice, &others));
+    }
+    let (mut firsts, mut limits) = (Vec::new(), Vec::new());
+    for (at, start) in starts.into_iter().enumerate() {
+        firsts.push(int_constant(rw, &[1], Type::I64, &[start])?);
+        limits.push(if at == dimension {
+            int_constant(rw, &[1], Type::I64, &[index + 1])?
+        } else {
+            let size = measure(rw, value, at);
+            reshape(rw, size, &[1])
+        });
+    }
+    let [starts, ends] = [&firsts, &limits].map(|list| concatenate(rw, list, 0));
+    let strides = int_constant(rw, &[sizes.len() as i64], Type::I64, &[1])?;
+    let slice = rw.value(REAL_DYNAMIC_SLICE.build().operands(&[value, starts, ends, strides]).result(ty));
+    limits.remove(dimension);
+    let shape = if limits.is_empty() { int_constant(rw, &[0], Type::I64, &[])? } else { concatenate(rw, &limits, 0) };
+    Ok(rw.value(DYNAMIC_RESHAPE.build().operands(&[slice, shape]).result(rw.tensor_type(&others, ty.element(rw)))))
 }
 
 /// The index of each element of `lhs` along one dimension, in a tensor whose other extents are 1.
@@ -237,13 +255,10 @@ pub fn ragged_dot(op: Op, rw: &mut Rewriter) -> Result<Value> {
     if mode == RaggedMode::Batch {
         return Ok(dot(rw, [lhs, rhs]));
     }
-    ensure!(
-        is_static(rw, sizes) && (is_static(rw, rhs) || mode != RaggedMode::Rows),
-        "needs group sizes and a right operand of static shapes"
-    );
+    ensure!(is_static(rw, sizes), "needs group sizes of a static shape, not {}", sizes.ty(rw).show(rw));
     let (mut batch, element) = (shape_of(rw, sizes), sizes.ty(rw).element(rw));
     let groups = batch.pop().filter(|&groups| groups > 0).ok_or_else(|| error!("needs at least one group"))?;
-    rw.reserve_ops((groups as u64).saturating_mul(24))?;
+    rw.reserve_ops((groups as u64).saturating_mul(8))?;
     let (mut start, index) = (int_constant(rw, &batch, element, &[0])?, index_along(rw, lhs, along, element)?);
     let (scalar, mut parts) = (lhs.ty(rw).element(rw), Vec::new());
     let (zeros, all) = (
@@ -251,14 +266,14 @@ pub fn ragged_dot(op: Op, rw: &mut Rewriter) -> Result<Value> {
         (0..shape_of(rw, lhs).len() as i64).collect::<Dims>(),
     );
     for group in 0..groups {
-        let size = layer(rw, sizes, batch.len(), group);
+        let size = layer(rw, sizes, batch.len(), group)?;
         let end = apply(rw, &ADD, &[start, size]);
         let [low, high, at] = [(start, &prefix), (end, &prefix), (index, &all)]
             .map(|(value, places)| broadcast_like(rw, value, places, lhs));
         let tests = [compare(rw, Direction::Ge, at, low), compare(rw, Direction::Lt, at, high)];
         let is_inside = apply(rw, &AND, &tests);
         let masked = apply(rw, &SELECT, &[is_inside, lhs, zeros]);
-        let factor = group_dimension.map_or(rhs, |dimension| layer(rw, rhs, dimension as usize, group));
+        let factor = group_dimension.map_or(Ok(rhs), |dimension| layer(rw, rhs, dimension as usize, group))?;
         let product = dot(rw, [masked, factor]);
         match parts.first_mut().filter(|_| mode == RaggedMode::Rows) {
             Some(sum) => *sum = apply(rw, &ADD, &[*sum, product]),

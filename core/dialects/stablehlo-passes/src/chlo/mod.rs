@@ -13,18 +13,21 @@ use irpad_tensor::shape;
 use crate::build::*;
 
 pub fn run(function: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
-    rewrite_each(function, rw, &mut |op, rw| {
-        if !is_from(op, rw, &["chlo"]) {
-            return Ok(());
-        }
-        irpad_ir::verify::check_meaning(op, rw).map_err(|warning| error!("{}", warning.message))?;
-        for ty in op.operand_types(rw).into_iter().chain(op.result_types(rw)) {
-            ensure!(ty.rank(rw).is_some(), "has the type {}, but StableHLO needs a rank", ty.show(rw));
-        }
-        let values = legalize(op, rw)?;
-        replace_converted(rw, op, &values)
-            .ok_or_else(|| error!("has quantized results of a type that StableHLO would not give"))
-    })
+    rewrite_each(function, rw, &mut legalize_op)
+}
+
+/// Replaces an op of CHLO, before which the cursor is. Any other op stays.
+pub fn legalize_op(op: Op, rw: &mut Rewriter) -> Result {
+    if !is_from(op, rw, &["chlo"]) {
+        return Ok(());
+    }
+    irpad_ir::verify::check_meaning(op, rw).map_err(|warning| error!("{}", warning.message))?;
+    for ty in op.operand_types(rw).into_iter().chain(op.result_types(rw)) {
+        ensure!(ty.rank(rw).is_some(), "has the type {}, but StableHLO needs a rank", ty.show(rw));
+    }
+    let values = legalize(op, rw)?;
+    replace_converted(rw, op, &values)
+        .ok_or_else(|| error!("has quantized results of a type that StableHLO would not give"))
 }
 
 fn legalize(op: Op, rw: &mut Rewriter) -> Result<Vec<Value>> {

@@ -32,7 +32,15 @@ fn broadcast_to_constant(op: Op, rw: &mut Rewriter) -> Option<()> {
     let shape = ints(rw, op.operand(rw, 1)).filter(|_| is_static(rw, input) && Class::PLAIN.holds(rw, op.ty(rw)))?;
     let new = broadcast_op(rw, input, broadcast.broadcast_dimensions(rw)).attrs(op.attrs(rw));
     let result = rw.value(new.result(rw.tensor_type(&shape, op.ty(rw).element(rw))));
-    replace_converted(rw, op, &[result])
+    let takes_any_shape = |user: Op| {
+        is_from(user, rw, &["stablehlo"]) && user.regions(rw).is_empty() && !user.has(rw, Traits::TERMINATOR)
+    };
+    if !op.value(rw).users(rw).all(takes_any_shape) {
+        return replace_converted(rw, op, &[result]);
+    }
+    rw.replace_uses_retyped(op.value(rw), result);
+    rw.erase_op(op);
+    Some(())
 }
 
 /// Whether a value has the extents that `shape` holds, being made from it or by elementwise ops from such a value.

@@ -13,7 +13,7 @@ use crate::chlo::{self, Broadcasts, ConstantLike, Decomposition, RaggedDot, Ragg
 use crate::ops;
 
 /// Applies an elementwise op of StableHLO or CHLO, whose first operand has this element. The operands broadcast.
-pub(super) fn apply(c: &mut Compiler, def: &'static OpDef, operands: &[Reg], element: Type) -> Result<Reg> {
+pub fn apply(c: &mut Compiler, def: &'static OpDef, operands: &[Reg], element: Type) -> Result<Reg> {
     let ir = c.ir;
     let Some(decomposition) = def.interface::<Decomposition>() else {
         let prim = plain_prim(ir, def, element).ok_or_else(|| error!("'{}' is no primitive", def.name))?;

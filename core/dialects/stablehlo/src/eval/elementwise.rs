@@ -53,7 +53,7 @@ pub fn primitive(op: Op, c: &mut Compiler) -> Result {
 }
 
 /// Converts elements as `convert` does: a float saturates, and a boolean says whether a number is other than zero.
-pub(super) fn convert_register(c: &mut Compiler, mut reg: Reg, from: Type, to: Type) -> Result<Reg> {
+pub fn convert_register(c: &mut Compiler, mut reg: Reg, from: Type, to: Type) -> Result<Reg> {
     let ir = c.ir;
     if from == to {
         return Ok(reg);
