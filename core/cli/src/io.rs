@@ -40,7 +40,15 @@ pub fn read(path: &str, limits: &Limits) -> Exit<Rc<Source>> {
 
 /// Writes a file, or standard output for `-`. A reader that has gone away is not an error.
 pub fn write(path: &str, text: impl AsRef<[u8]>) -> Exit {
-    let written = if path == "-" { std::io::stdout().write_all(text.as_ref()) } else { std::fs::write(path, text) };
+    write_with(path, &|sink| sink.write_all(text.as_ref()))
+}
+
+/// Like [`write`], for text that comes in parts.
+pub fn write_with(path: &str, parts: &dyn Fn(&mut dyn Write) -> std::io::Result<()>) -> Exit {
+    let written = match path {
+        "-" => parts(&mut std::io::stdout().lock()),
+        _ => std::fs::File::create(path).and_then(|mut file| parts(&mut file)),
+    };
     match written {
         Err(why) if why.kind() != ErrorKind::BrokenPipe => Err(error!("cannot write '{path}': {why}").into()),
         _ => Ok(()),

@@ -1,11 +1,12 @@
 //! `irpad opt`.
 
+use std::io::Write;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use irpad_engine::{Options, Outcome, Program, Step, sections};
 use irpad_ir::prelude::*;
-use irpad_ir::print::print_op;
+use irpad_ir::print::{LazyText, print_op, print_op_lazily};
 
 use crate::arguments::{Arguments, Command};
 use crate::{Exit, Failure, expectations, io};
@@ -42,14 +43,14 @@ fn run(arguments: &Arguments) -> Exit {
         times: Vec::new(),
     };
     let verifies = arguments.switch("verify-diagnostics")?;
-    let (mut output, mut failed) = (String::new(), false);
+    let (mut texts, mut failed) = (Vec::new(), false);
     let spans = if arguments.switch("split-input-file")? { sections(&source) } else { vec![source.span()] };
-    for (position, &span) in spans.iter().enumerate() {
-        let (text, diagnostics) = opt.section(&source, span).unwrap_or_else(|errors| (String::new(), errors));
+    for span in spans {
+        let (text, diagnostics) = opt.section(&source, span).unwrap_or_else(|errors| (None, errors));
         let diagnostics = if verifies { expectations::unmet(&source, span, &diagnostics) } else { diagnostics };
         io::report(&source, &diagnostics);
         failed |= diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
-        output = if position == 0 { text } else { output + "// -----\n" + &text };
+        texts.push(text);
     }
     if arguments.switch("mlir-timing")? {
         opt.report_times();
@@ -57,9 +58,16 @@ fn run(arguments: &Arguments) -> Exit {
     // A file keeps what it had unless there is a whole result to put there.
     match arguments.value("o") {
         Some(path) if failed && path != "-" => {}
-        path => io::write(path.unwrap_or("-"), &output)?,
+        path => io::write_with(path.unwrap_or("-"), &|sink| write_sections(&texts, sink))?,
     }
     if failed { Err(Failure::Reported) } else { Ok(()) }
+}
+
+fn write_sections(texts: &[Option<LazyText>], sink: &mut dyn Write) -> std::io::Result<()> {
+    texts.iter().enumerate().try_for_each(|(position, text)| {
+        sink.write_all(if position == 0 { b"" } else { b"// -----\n" })?;
+        text.iter().try_for_each(|text| text.write_to(sink).and_then(|()| sink.write_all(b"\n")))
+    })
 }
 
 impl Opt<'_> {
@@ -71,7 +79,7 @@ impl Opt<'_> {
     }
 
     /// The output and the warnings.
-    fn section(&mut self, source: &Rc<Source>, span: Span) -> Outcome<(String, Vec<Diagnostic>)> {
+    fn section(&mut self, source: &Rc<Source>, span: Span) -> Outcome<(Option<LazyText>, Vec<Diagnostic>)> {
         let options = self.options;
         let mut program = self.timed("parse and verify", || Program::read(source, span, options))?;
         for step in &program.pipeline(options)?.steps {
@@ -79,8 +87,8 @@ impl Opt<'_> {
             self.timed(step.pass().name, || program.run(step))?;
             self.dump(self.dumps_after, "After", &program, step)?;
         }
-        let printed = self.timed("print", || program.print(options.print))?;
-        Ok((printed.text + "\n", program.ir.take_notices()))
+        let text = self.timed("print", || print_op_lazily(&program.ir, program.root, options.print));
+        Ok((Some(text.map_err(|error| vec![error])?), program.ir.take_notices()))
     }
 
     fn dump(&self, wanted: bool, when: &str, program: &Program, step: &Step) -> Outcome<()> {

@@ -11,6 +11,8 @@ pub struct Options {
     pub allow_unregistered: bool,
     pub fragment: bool,
     pub stand_ins: bool,
+    /// Whether locations may be printed later, although `print` does not ask for them.
+    pub keeps_locations: bool,
     pub run_reproducer: bool,
     /// The engine reads no files: its caller passes the text to [`Options::define_dialects`].
     pub irdl_file: Option<String>,

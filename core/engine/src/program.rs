@@ -50,6 +50,7 @@ impl Program {
         let mut cx = Context::new(source.clone(), &dialects, options.limits.clone());
         cx.allow_unregistered = options.allow_unregistered;
         cx.stand_ins = options.stand_ins;
+        cx.combines_locations = options.keeps_locations || options.print.debug_info;
         Ok(Rc::new(cx))
     }
 

@@ -19,6 +19,8 @@ pub struct Context {
     pub allow_unregistered: bool,
     /// Whether evaluation makes up values for constants whose data is missing.
     pub stand_ins: bool,
+    /// Whether passes combine locations, as inlining does. That is wasted unless they are printed.
+    pub combines_locations: bool,
     source: Rc<Source>,
     dialects: Vec<&'static Dialect>,
     pub(crate) names: Interner<NameData>,
@@ -43,6 +45,7 @@ impl Context {
             limits,
             allow_unregistered: false,
             stand_ins: false,
+            combines_locations: true,
             source,
             dialects: [&[&crate::builtin::DIALECT], dialects].concat(),
             names: Interner::default(),

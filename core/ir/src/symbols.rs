@@ -12,6 +12,17 @@ pub enum Visibility {
 }
 
 impl Op {
+    /// Whether the ops directly inside are all functions and other symbols, which share no value. Work on such a module
+    /// can go one function at a time.
+    pub(crate) fn holds_only_symbols(self, ir: &Ir) -> bool {
+        let stands_alone = |op: Op| {
+            let is_closed = op.has(ir, Traits::ISOLATED) || op.regions(ir).is_empty();
+            op.has(ir, Traits::SYMBOL) && is_closed && op.operands(ir).is_empty() && op.results(ir).is_empty()
+        };
+        self.has(ir, Traits::SYMBOL_TABLE)
+            && self.regions(ir).iter().flat_map(|region| region.ops(ir)).all(stands_alone)
+    }
+
     /// The name that it has in the symbol table around it.
     pub fn symbol_name(self, ir: &Ir) -> Option<Name> {
         self.attr(ir, "sym_name")?.as_name(ir)

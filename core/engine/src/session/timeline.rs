@@ -42,7 +42,7 @@ impl Timeline {
     }
 
     pub fn compile(&mut self, asked: protocol::Program, clock: Clock, progress: &mut dyn FnMut(&str)) -> Compilation {
-        let mut options = Options { allow_unregistered: true, ..Options::default() };
+        let mut options = Options { allow_unregistered: true, keeps_locations: true, ..Options::default() };
         let bad_flag = options.set_all(&asked.flags).err();
         let irdl = Text::new(Document::Irdl, &*asked.irdl);
         let bad_irdl = options.define_dialects(&irdl.source).err();

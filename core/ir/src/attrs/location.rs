@@ -62,17 +62,17 @@ impl Loc {
 
     /// This location after being inlined at `caller`. A chain of calls stops growing at the nesting limit.
     pub fn called_from(self, cx: &Context, caller: Loc) -> Loc {
-        self.extended(cx, cx.loc_attr(LocKind::CallSite { callee: self.attr(cx), caller: caller.attr(cx) }))
+        self.extended(cx, &|| cx.loc_attr(LocKind::CallSite { callee: self.attr(cx), caller: caller.attr(cx) }))
     }
 
     pub fn fused_with(self, cx: &Context, others: &[Loc]) -> Loc {
-        let parts: Vec<_> = [self].iter().chain(others).map(|loc| loc.attr(cx)).collect();
-        self.extended(cx, cx.fused_loc_attr(&parts, None))
+        let parts = || [self].iter().chain(others).map(|loc| loc.attr(cx)).collect::<Vec<_>>();
+        self.extended(cx, &|| cx.fused_loc_attr(&parts(), None))
     }
 
-    fn extended(self, cx: &Context, larger: Attr) -> Loc {
-        let within_limits = Part::Attr(larger).check_limits(cx).is_ok();
-        if within_limits { Loc { explicit: Some(larger), ..self } } else { self }
+    fn extended(self, cx: &Context, larger: &dyn Fn() -> Attr) -> Loc {
+        let larger = cx.combines_locations.then(larger).filter(|&larger| Part::Attr(larger).check_limits(cx).is_ok());
+        Loc { explicit: larger.or(self.explicit), ..self }
     }
 }
 

@@ -62,6 +62,7 @@ macro_rules! schema {
                     regions: &[$($($crate::__field!(def $region [$([$($g)?])?] $blocks)),*)?],
                     successors: &[$($($crate::__field!(def $successor [$([$($s)?])?] ())),*)?],
                     has_segments: false,
+                    has_fixed_operands: false,
                     syntax: [$(Some($syntax),)? None][0],
                     directives: &[$($($($directive),*)?)?],
                 }

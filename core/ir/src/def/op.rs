@@ -51,6 +51,8 @@ bitflags::bitflags! {
         const AFFINE_SCOPE = 1 << 22;
         /// Stack allocations inside it end with it.
         const ALLOCATION_SCOPE = 1 << 23;
+        /// Its `verify` hook checks the results, so the verifier need not run its shape function as well.
+        const VERIFIES_RESULTS = 1 << 24;
     }
 }
 

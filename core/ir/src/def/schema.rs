@@ -49,6 +49,8 @@ pub struct Schema {
     pub regions: &'static [Field<Blocks>],
     pub successors: &'static [Field<()>],
     pub has_segments: bool,
+    /// Whether each operand field has exactly one operand. [`Schema::segmented`] finds that out.
+    pub has_fixed_operands: bool,
     /// The format string. Without one, the op has hooks for its syntax or only the generic form.
     pub syntax: Option<&'static str>,
     /// What `custom<Name>` in the format string can name.
@@ -70,6 +72,7 @@ impl Schema {
         regions: &[],
         successors: &[],
         has_segments: false,
+        has_fixed_operands: false,
         syntax: None,
         directives: &[],
     };
@@ -80,6 +83,7 @@ impl Schema {
             varying += !matches!(self.operands[field].arity, Arity::One) as usize;
             field += 1;
         }
+        self.has_fixed_operands = varying == 0;
         self.has_segments = match segments {
             Segments::IfAmbiguous => varying > 1,
             Segments::Always => true,

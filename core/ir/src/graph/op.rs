@@ -159,6 +159,9 @@ impl Op {
     /// The positions of the operands of the schema's operand field number `field`.
     pub fn operand_range(self, ir: &Ir, field: usize) -> Range<usize> {
         let schema = self.def(ir).schema;
+        if schema.has_fixed_operands {
+            return field..field + 1;
+        }
         if !schema.has_segments {
             return field_range(schema.operands, self.operands(ir).len(), field);
         }

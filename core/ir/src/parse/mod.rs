@@ -41,6 +41,8 @@ pub struct Parser<'a> {
     /// By name, with the `#` or `!`.
     aliases: FxHashMap<&'a str, Part>,
     distinct: FxHashMap<u64, Attr>,
+    /// The shaped types that were read, by their text.
+    shaped: FxHashMap<&'a str, Type>,
 }
 
 impl Deref for Parser<'_> {
@@ -58,8 +60,8 @@ impl<'a> Parser<'a> {
     }
 
     fn starting_at(cx: &'a Context, text: &'a str, start: usize) -> Parser<'a> {
-        let (aliases, distinct) = Default::default();
-        Parser { cx, text, current: lexer::lex(text, start), previous_end: start, depth: 0, aliases, distinct }
+        let (aliases, distinct, shaped) = Default::default();
+        Parser { cx, text, current: lexer::lex(text, start), previous_end: start, depth: 0, aliases, distinct, shaped }
     }
 
     #[inline]
@@ -104,7 +106,11 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn at(&self, text: &str) -> bool {
-        &self.text.as_bytes()[self.current.start..self.current.end] == text.as_bytes()
+        match (&self.text.as_bytes()[self.current.start..self.current.end], text.as_bytes()) {
+            // Most are punctuation, for which a call to compare memory would cost more than the rest.
+            (current, [only]) => matches!(current, [byte] if byte == only),
+            (current, wanted) => current == wanted,
+        }
     }
 
     #[inline]

@@ -371,7 +371,7 @@ impl<'a> OpParser<'a> {
             self.kinds.insert(written, kind);
             return Ok(kind);
         }
-        let in_dialect = |dialect: &str| self.registered_op(&format!("{dialect}.{written}"));
+        let in_dialect = |dialect: &str| self.registered_op(&[dialect, ".", written].concat());
         self.default_dialect.and_then(in_dialect).or_else(|| in_dialect("builtin")).ok_or_else(|| {
             let error = self.unknown_op(written, written);
             match written.split_once('.') {

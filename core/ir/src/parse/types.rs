@@ -32,10 +32,32 @@ impl Parser<'_> {
             "f64" => Type::F64,
             "index" => Type::INDEX,
             "none" => Type::NONE,
-            _ => return self.nested(|p| p.other_type().and_then(|ty| Part::Type(ty).check_limits(p).map(|()| ty))),
+            "tensor" | "memref" | "vector" => return self.remembered_type(),
+            _ => return self.nested_type(),
         };
         self.advance();
         Ok(common)
+    }
+
+    fn nested_type(&mut self) -> Result<Type> {
+        self.nested(|p| p.other_type().and_then(|ty| Part::Type(ty).check_limits(p).map(|()| ty)))
+    }
+
+    /// Programs repeat a few shaped types, so a short one that ends at its first `>` is read only once.
+    fn remembered_type(&mut self) -> Result<Type> {
+        const LONGEST: usize = 64;
+        let rest = &self.text[self.current.start..];
+        let Some(last) = rest.bytes().take(LONGEST).position(|byte| byte == b'>') else { return self.nested_type() };
+        let (written, end) = (&rest[..=last], self.current.start + last + 1);
+        if let Some(&ty) = self.shaped.get(written) {
+            self.restart_at(end);
+            return Ok(ty);
+        }
+        let ty = self.nested_type()?;
+        if self.previous_end == end {
+            self.shaped.insert(written, ty);
+        }
+        Ok(ty)
     }
 
     /// `: type`.

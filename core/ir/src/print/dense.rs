@@ -112,22 +112,10 @@ impl Printer<'_> {
             let byte = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
             self.hex(&dense.data().chunks(8).map(byte).collect::<Vec<u8>>());
         } else if packed == lane {
-            self.hex(dense.data());
+            self.shared_hex(dense.data());
         } else {
             self.hex(&dense.data().chunks_exact(lane).flat_map(|lane| &lane[..packed]).copied().collect::<Vec<u8>>());
         }
         self.text("\"")
-    }
-
-    pub(super) fn hex(&mut self, bytes: &[u8]) -> &mut Self {
-        const CHUNK: usize = 4096;
-        self.out.reserve(2 * bytes.len());
-        let mut digits = [0; 2 * CHUNK];
-        for chunk in bytes.chunks(CHUNK) {
-            let digits = &mut digits[..2 * chunk.len()];
-            _ = const_hex::encode_to_slice_upper(chunk, digits);
-            self.out.push_str(str::from_utf8(digits).unwrap_or_default());
-        }
-        self
     }
 }

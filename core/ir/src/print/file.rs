@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::aliases::Stage;
+use super::{Held, LazyText};
 use crate::attrs::{Blob, ExternalValue};
 use crate::prelude::*;
 
@@ -23,12 +24,24 @@ pub struct Printed {
 
 /// Prints a verified op. In local scope, the text does not end in a line break.
 pub fn print_op(ir: &Ir, op: Op, options: PrintOptions) -> Result<Printed> {
+    print(ir, op, options, None).map(OpPrinter::finish)
+}
+
+/// Like [`print_op`], for text that goes to a file.
+pub fn print_op_lazily(ir: &Ir, op: Op, options: PrintOptions) -> Result<LazyText> {
+    let mut p = print(ir, op, options, Some(Held::default()))?;
+    Ok(LazyText { held: p.held.take().unwrap_or_default(), text: p.finish().text })
+}
+
+fn print(ir: &Ir, op: Op, options: PrintOptions, held: Option<Held>) -> Result<OpPrinter<'_>> {
     let mut p = OpPrinter::new(ir, op, options);
+    p.held = held;
     p.aliases.stage = if options.local_scope { Stage::Off } else { Stage::Collecting };
     p.op(op);
     if p.aliases.any_found() {
         p.aliases.assign_names();
         (p.out, p.resources, p.distinct, p.marks) = Default::default();
+        p.held.iter_mut().for_each(|held| *held = Held::default());
         p.alias_definitions(false);
         p.op(op);
     }
@@ -39,7 +52,7 @@ pub fn print_op(ir: &Ir, op: Op, options: PrintOptions) -> Result<Printed> {
     if p.is_full() {
         return Err(op.error(ir, format!("would print more than the limit of {} bytes", ir.limits.output_bytes)));
     }
-    Ok(p.finish())
+    Ok(p)
 }
 
 impl Printer<'_> {
@@ -55,7 +68,7 @@ impl Printer<'_> {
     }
 
     fn blob_string(&mut self, blob: &Blob) {
-        self.text("\"0x").hex(&blob.alignment.to_le_bytes()).hex(&blob.data).text("\"");
+        self.text("\"0x").hex(&blob.alignment.to_le_bytes()).shared_hex(&blob.data).text("\"");
     }
 
     /// `name: {` and the entries on lines of their own, at `depth`.

@@ -9,6 +9,7 @@ mod attrs;
 mod dense;
 mod file;
 mod format;
+mod hex;
 mod names;
 mod ops;
 mod types;
@@ -16,7 +17,9 @@ mod types;
 use std::fmt::Write;
 use std::ops::Deref;
 
-pub use file::{Mark, Printed, print_op};
+pub use file::{Mark, Printed, print_op, print_op_lazily};
+use hex::Held;
+pub use hex::LazyText;
 pub use ops::{OpPrinter, RegionStyle};
 
 use crate::attrs::Part;
@@ -41,6 +44,8 @@ pub struct Printer<'a> {
     pub cx: &'a Context,
     pub options: PrintOptions,
     out: String,
+    /// Where the hex digits of large constants belong in `out`, if they are left for later.
+    held: Option<Held>,
     /// Past this length, types and attributes print as nothing.
     limit: usize,
     aliases: Aliases,
@@ -62,7 +67,7 @@ impl<'a> Printer<'a> {
     pub fn new(cx: &'a Context, options: PrintOptions) -> Printer<'a> {
         let limit = cx.limits.output_bytes.try_into().unwrap_or(usize::MAX);
         let (out, aliases, resources, distinct) = Default::default();
-        Printer { cx, options, out, limit, aliases, resources, distinct }
+        Printer { cx, options, out, held: None, limit, aliases, resources, distinct }
     }
 
     pub fn finish(self) -> String {
@@ -70,7 +75,7 @@ impl<'a> Printer<'a> {
     }
 
     fn is_full(&self) -> bool {
-        self.out.len() > self.limit
+        self.out.len().saturating_add(self.held.as_ref().map_or(0, |held| held.digits)) > self.limit
     }
 
     #[inline]

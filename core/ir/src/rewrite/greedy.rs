@@ -90,7 +90,14 @@ impl<'p> Greedy<'p> {
     /// Rewrites the regions of `op`, and returns whether they reached a fixed point.
     pub fn run(&self, rw: &mut Rewriter, op: Op) -> Result<bool> {
         let mut run = Run { config: self, actions: FxHashMap::default(), budget: 0 };
-        op.regions(rw).to_vec().into_iter().try_fold(true, |converged, region| Ok(run.region(rw, region)? && converged))
+        let mut regions = op.regions(rw).to_vec();
+        // A function at a time gives the same result, and stays in the processor's cache.
+        let symbols = || regions.iter().flat_map(|region| region.ops(rw));
+        let is_passive = |symbol: Op| symbol.def(rw).fold.is_none() && run.actions_of(rw, symbol).is_empty();
+        if self.max_rewrites == u64::MAX && op.holds_only_symbols(rw) && symbols().all(is_passive) {
+            regions = symbols().flat_map(|symbol| symbol.regions(rw)).copied().collect();
+        }
+        regions.into_iter().try_fold(true, |converged, region| Ok(run.region(rw, region)? && converged))
     }
 
     /// Looks at `ops`, last first, and at what changes with them, but not outside the region that holds them all.
@@ -118,7 +125,7 @@ struct Run<'g, 'p> {
     budget: u64,
 }
 
-impl Run<'_, '_> {
+impl<'p> Run<'_, 'p> {
     fn region(&mut self, rw: &mut Rewriter, region: Region) -> Result<bool> {
         let config = self.config;
         for _ in 0..config.max_rounds {
@@ -175,9 +182,12 @@ impl Run<'_, '_> {
         changed
     }
 
+    fn actions_of(&mut self, ir: &Ir, op: Op) -> &[Action<'p>] {
+        self.actions.entry(op.kind(ir)).or_insert_with(|| self.config.actions_for(ir, op.def(ir)))
+    }
+
     fn apply_patterns(&mut self, rw: &mut Rewriter, op: Op) -> bool {
-        let actions = self.actions.entry(op.kind(rw)).or_insert_with(|| self.config.actions_for(rw, op.def(rw)));
-        actions.iter().any(|action| {
+        self.actions_of(rw, op).iter().any(|action| {
             rw.focus(op);
             let (name, outcome) = match *action {
                 Action::Plain(pattern) => (pattern.name, (pattern.apply)(op, rw)),

@@ -16,22 +16,27 @@ use crate::prelude::*;
 
 /// Verifies `root` and everything inside it. Warnings go to [`Context::notify`].
 pub fn verify(ir: &Ir, root: Op) -> std::result::Result<(), Vec<Diagnostic>> {
+    let children = root.regions(ir).iter().flat_map(|region| region.ops(ir));
     let mut verifier = Verifier {
         ir,
+        goes_by_function: root.holds_only_symbols(ir),
+        fitting: schema::Fitting::default(),
+        misuses: Vec::new(),
         malformed: FxHashMap::default(),
         errors: Vec::new(),
         symbol_users: Vec::new(),
         symbols: SymbolTables::default(),
     };
-    for op in root.pre_order(ir) {
-        if let Err(error) = schema::check(op, ir) {
-            verifier.malformed.insert(op, op.blame(ir, error));
-        }
+    verifier.check_schemas([root].into_iter().chain(children));
+    if !verifier.goes_by_function {
+        verifier.check_schemas(root.pre_order(ir).filter(|&op| op != root && op.parent_op(ir) != Some(root)));
     }
-    verifier.malformed.keys().for_each(|op| op.quarantine(ir));
     verifier.op(root, 0);
-    if verifier.errors.is_empty() {
+    if verifier.errors.is_empty() && !verifier.goes_by_function {
         verifier.uses(root);
+    }
+    if verifier.errors.is_empty() {
+        verifier.errors = verifier.misuses;
     }
     if verifier.errors.is_empty() { Ok(()) } else { Err(verifier.errors) }
 }
@@ -40,7 +45,9 @@ pub fn verify(ir: &Ir, root: Op) -> std::result::Result<(), Vec<Diagnostic>> {
 pub fn check_meaning(op: Op, ir: &Ir) -> Result {
     let def = op.def(ir);
     def.verify.map_or(Ok(()), |verify| verify(op, ir))?;
-    let Some((infer, allows)) = def.infer else { return Ok(()) };
+    let Some((infer, allows)) = def.infer.filter(|_| !def.traits.contains(Traits::VERIFIES_RESULTS)) else {
+        return Ok(());
+    };
     let (inferred, results) = (infer(op, &Query::new(ir))?, op.results(ir));
     ensure!(
         inferred.len() == results.len(),
@@ -62,7 +69,12 @@ pub fn check_meaning(op: Op, ir: &Ir) -> Result {
 
 struct Verifier<'a> {
     ir: &'a Ir,
+    /// Whether each op in the root goes through all the steps on its own, while it is in the processor's cache.
+    goes_by_function: bool,
+    fitting: schema::Fitting,
     malformed: FxHashMap<Op, Diagnostic>,
+    /// Errors of dominance, which count only if there is no other.
+    misuses: Vec<Diagnostic>,
     errors: Vec<Diagnostic>,
     /// Ops that wait for the end of their symbol table.
     symbol_users: Vec<Op>,
@@ -70,6 +82,15 @@ struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
+    fn check_schemas(&mut self, ops: impl Iterator<Item = Op>) {
+        for op in ops {
+            if let Err(error) = self.fitting.check(op, self.ir) {
+                self.malformed.insert(op, op.blame(self.ir, error));
+                op.quarantine(self.ir);
+            }
+        }
+    }
+
     /// Records the outcome of a check, and returns whether checks that build on it may run.
     #[inline]
     fn passes(&mut self, op: Op, outcome: Result) -> bool {
@@ -126,7 +147,14 @@ impl Verifier<'_> {
         let mut is_valid = true;
         for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)) {
             for inner in block.ops(ir) {
+                let is_whole = depth == 0 && self.goes_by_function;
+                if is_whole {
+                    self.check_schemas(Walk::inside(inner).ops(ir));
+                }
                 is_valid &= self.op(inner, depth + 1);
+                if is_whole && self.errors.is_empty() {
+                    self.uses(inner);
+                }
             }
             is_valid &= self.passes(op, traits::check_block(op, ir, block));
         }
@@ -157,9 +185,11 @@ impl Verifier<'_> {
             for (position, &value) in op.operands(ir).iter().enumerate() {
                 let is_plainly_fine = value.block(ir) == op.block(ir)
                     && value.defining_op(ir).is_none_or(|definer| definer.is_before(ir, op));
-                if !is_plainly_fine {
-                    let note = |error: Diagnostic| error.note_at(value.loc(ir).span, "the value is defined here");
-                    self.passes(op, check_use(op, ir, position, &mut dominance).map_err(note));
+                if !is_plainly_fine
+                    && self.misuses.len() < ir.limits.diagnostics as usize
+                    && let Err(error) = check_use(op, ir, position, &mut dominance)
+                {
+                    self.misuses.push(op.blame(ir, error.note_at(value.loc(ir).span, "the value is defined here")));
                 }
             }
         }

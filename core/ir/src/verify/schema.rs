@@ -1,10 +1,48 @@
 //! Whether an op fits its schema. This reads the op alone, and indexes into nothing that it has not checked.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use crate::def::constraint::Bindings;
 use crate::def::{Arity, Field, SEGMENT_SIZES, field_range, fits_count};
 use crate::prelude::*;
 
-pub(super) fn check(op: Op, ir: &Ir) -> Result {
+/// Some ops without regions that fit their schema. Another with the same types and properties fits too.
+pub(super) struct Fitting([Option<Op>; 256]);
+
+impl Default for Fitting {
+    fn default() -> Fitting {
+        Fitting([None; 256])
+    }
+}
+
+fn is_alike(a: Op, b: Op, ir: &Ir) -> bool {
+    let same_types =
+        |a: &[Value], b: &[Value]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.ty(ir) == b.ty(ir));
+    a.kind(ir) == b.kind(ir)
+        && same_types(a.operands(ir), b.operands(ir))
+        && same_types(a.results(ir), b.results(ir))
+        && a.slots(ir).iter().eq(b.slots(ir))
+}
+
+impl Fitting {
+    pub fn check(&mut self, op: Op, ir: &Ir) -> Result {
+        if !op.regions(ir).is_empty() || !op.successors(ir).is_empty() {
+            return check(op, ir);
+        }
+        let types = [op.operands(ir), op.results(ir)].map(|values| values.first().map(|value| value.ty(ir)));
+        let hash = FxBuildHasher.hash_one((op.kind(ir), types, op.slots(ir).first()));
+        let slot = &mut self.0[usize::from(hash as u8)];
+        if !slot.is_some_and(|known| is_alike(known, op, ir)) {
+            check(op, ir)?;
+            *slot = Some(op);
+        }
+        Ok(())
+    }
+}
+
+fn check(op: Op, ir: &Ir) -> Result {
     let schema = op.def(ir).schema;
     check_inputs(op, ir)?;
     check_count(schema.results, op.results(ir).len(), "result")?;

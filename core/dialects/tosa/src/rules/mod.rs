@@ -33,7 +33,7 @@ pub struct Rules(pub fn(&mut Shapes) -> Result);
 impl Rules {
     /// Makes these the verifier and the shape function of `def`.
     pub const fn define(&'static self, def: OpDef) -> OpDef {
-        def.with(self).verify(verify).infer_with(|op, q| Ok(Shapes::of(op, q)?.results), |_, _, _| true)
+        def.with(self).is(Traits::VERIFIES_RESULTS).verify(verify).infer(|op, q| Ok(Shapes::of(op, q)?.results))
     }
 }
 
