@@ -1,6 +1,7 @@
 //! The `bufferization` dialect, which stands between tensors and memrefs, and the pass that turns one into the other.
 
 mod eval;
+mod one_shot;
 mod ops;
 mod rewrites;
 
@@ -10,7 +11,7 @@ use irpad_ir::prelude::*;
 pub use ops::*;
 
 pub static DIALECTS: &[&Dialect] = &[&DIALECT];
-pub static PASSES: &[&PassDef] = &[];
+pub static PASSES: &[&PassDef] = &[&one_shot::ONE_SHOT_BUFFERIZE];
 
 static DIALECT: Dialect = Dialect {
     ops: &[OPS],
