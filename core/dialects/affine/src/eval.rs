@@ -6,12 +6,17 @@ use irpad_ir::prelude::*;
 
 use crate::*;
 
-fn expr(c: &mut Compiler, applied: &Applied, expr: &AffineExpr) -> Result<Reg> {
-    let AffineExpr::Binary(binary) = expr else {
-        return Ok(match applied.operand_of(expr) {
-            Some(value) => c.reg(value),
-            None => c.index(expr.as_const().unwrap_or_default()),
-        });
+/// Writes the code that computes each result of a map, from a register for each dimension and then each symbol.
+pub fn compile_map(c: &mut Compiler, map: &AffineMap, inputs: &[Reg]) -> Result<Vec<Reg>> {
+    map.results.iter().map(|result| expr(c, inputs.split_at(map.dims as usize), result)).collect()
+}
+
+fn expr(c: &mut Compiler, inputs: (&[Reg], &[Reg]), expr: &AffineExpr) -> Result<Reg> {
+    let binary = match expr {
+        AffineExpr::Binary(binary) => binary,
+        AffineExpr::Dim(dim) => return Ok(inputs.0[*dim as usize]),
+        AffineExpr::Symbol(symbol) => return Ok(inputs.1[*symbol as usize]),
+        AffineExpr::Const(number) => return Ok(c.index(*number)),
     };
     let prim = match binary.op {
         AffineOp::Add => Prim::Add,
@@ -20,14 +25,15 @@ fn expr(c: &mut Compiler, applied: &Applied, expr: &AffineExpr) -> Result<Reg> {
         AffineOp::FloorDiv => Prim::FloorDiv,
         AffineOp::CeilDiv => Prim::CeilDiv(Sign::Signed),
     };
-    let sides = [self::expr(c, applied, &binary.lhs)?, self::expr(c, applied, &binary.rhs)?];
+    let sides = [self::expr(c, inputs, &binary.lhs)?, self::expr(c, inputs, &binary.rhs)?];
     Ok(c.prim(prim, &sides)?)
 }
 
 impl Applied {
     /// Writes the code that computes each result.
     pub fn compile(&self, c: &mut Compiler) -> Result<Vec<Reg>> {
-        self.map.results.iter().map(|result| expr(c, self, result)).collect()
+        let inputs = c.regs(&self.operands);
+        compile_map(c, &self.map, &inputs)
     }
 
     fn compile_extremum(&self, c: &mut Compiler, prim: fn(Sign) -> Prim) -> Result<Reg> {

@@ -14,6 +14,7 @@ mod validity;
 use irpad_ir::prelude::*;
 
 pub use algebra::Applied;
+pub use eval::compile_map;
 pub use loops::build_for;
 pub use ops::*;
 pub use passes::PASSES;

@@ -7,7 +7,8 @@ use irpad_ir::prelude::*;
 
 use crate::Body::{Apply, Copy, MultiplyAdd, Pool, Quantized, Random};
 use crate::Form::{self, Fixed, Pointwise};
-use crate::ops::structured;
+use crate::ops::{any_structured, structured};
+use crate::rewrites::{self, fill};
 use crate::schemas::{Converting, Function, Named, Product, Windowed};
 
 const fn named(name: &'static str, form: &'static Form) -> OpDef {
@@ -24,7 +25,8 @@ const fn windowed(name: &'static str, form: &'static Form) -> OpDef {
 
 ops! {
     /// Copies elements, converting them to the type of the output.
-    COPY = structured("linalg.copy", Converting::SCHEMA, &Pointwise(Copy));
+    COPY = structured("linalg.copy", Converting::SCHEMA, &Pointwise(Copy))
+        .patterns(patterns![any_structured, rewrites::copy_onto_itself, fill::fill_moved, fill::copy_over_fill]);
     /// Sets every element to one value.
     FILL = named("linalg.fill", &Pointwise(Copy));
     /// Fills a matrix with pseudo-random numbers between two bounds.

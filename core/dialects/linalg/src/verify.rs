@@ -122,7 +122,8 @@ fn matrix_product(op: Structured, ir: &Ir) -> Result {
                     return dims == allowed || usual.dims == 3 && dims.len() == 2;
                 }
                 let order = |dim: &usize| allowed.iter().position(|other| other == dim);
-                dims.len() == allowed.len() || dims.contains(&(usual.dims as usize - 1)) && dims.is_sorted_by_key(order)
+                dims.len() == allowed.len() && (usual.dims == 3 || dims[0] == 0)
+                    || dims.contains(&(usual.dims as usize - 1)) && dims.is_sorted_by_key(order)
             });
         ensure!(
             fits,
@@ -157,6 +158,29 @@ fn index_at(expr: &AffineExpr, loops: &[AffineExpr]) -> Option<i64> {
     expr.replace(loops, &[]).as_const()
 }
 
+/// Checks that each loop has a size, and that the indices stay within operands of these types.
+pub fn bounds(cx: &Context, nest: &Nest, types: &[Type]) -> Result {
+    let sizes =
+        nest.static_sizes(cx, types).ok_or_else(|| error!("has a loop that runs over no dimension of an operand"))?;
+    if !sizes.contains(&DYNAMIC) {
+        let first = vec![AffineExpr::Const(0); sizes.len()];
+        let last: Vec<_> = sizes.iter().map(|size| AffineExpr::Const(size - 1)).collect();
+        for (position, (map, &ty)) in nest.maps.iter().zip(types).enumerate() {
+            for (dim, (expr, &extent)) in
+                map.results.iter().zip(shape_of(cx, ty)).enumerate().filter(|(_, (_, extent))| **extent > 0)
+            {
+                let (Some(a), Some(b)) = (index_at(expr, &first), index_at(expr, &last)) else { continue };
+                let fits = a.min(b) >= 0 && if expr.as_dim().is_some() { b == extent - 1 } else { a.max(b) < extent };
+                ensure!(
+                    fits,
+                    "indexes dimension {dim} of operand {position} from {a} to {b}, but its extent is {extent}"
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
 /// What holds of every structured op.
 pub fn structure(op: Op, ir: &Ir) -> Result {
     let (op, types) = (Structured(op), op.operand_types(ir));
@@ -179,24 +203,7 @@ pub fn structure(op: Op, ir: &Ir) -> Result {
         let is_indexable = map.results.len() == rank_of(ir, ty) && (!ty.is_shaped(ir) || ty.rank(ir).is_some());
         ensure!(is_indexable, "cannot index operand {position} of type {} with {}", ty.show(ir), show_map(ir, map));
     }
-    let sizes =
-        nest.static_sizes(ir, &types).ok_or_else(|| error!("has a loop that runs over no dimension of an operand"))?;
-    if !sizes.contains(&DYNAMIC) {
-        let first = vec![AffineExpr::Const(0); sizes.len()];
-        let last: Vec<_> = sizes.iter().map(|size| AffineExpr::Const(size - 1)).collect();
-        for (position, (map, &ty)) in nest.maps.iter().zip(&types).enumerate() {
-            for (dim, (expr, &extent)) in
-                map.results.iter().zip(shape_of(ir, ty)).enumerate().filter(|(_, (_, extent))| **extent > 0)
-            {
-                let (Some(a), Some(b)) = (index_at(expr, &first), index_at(expr, &last)) else { continue };
-                let fits = a.min(b) >= 0 && if expr.as_dim().is_some() { b == extent - 1 } else { a.max(b) < extent };
-                ensure!(
-                    fits,
-                    "indexes dimension {dim} of operand {position} from {a} to {b}, but its extent is {extent}"
-                );
-            }
-        }
-    }
+    bounds(ir, &nest, &types)?;
     ensure!(op.body(ir).only_block(ir).is_some(), "needs a body of 1 block");
     body_arguments(op, ir)
 }

@@ -1,5 +1,8 @@
 //! `linalg.pack` and `linalg.unpack`: cutting dimensions into tiles, and joining them again.
 
+pub mod eval;
+pub mod rewrites;
+
 use irpad_ir::prelude::*;
 use irpad_ir::types::{compatible_shapes, show_shape};
 use irpad_tensor::mixed::{self, Index, Indices};

@@ -105,14 +105,13 @@ fn take(cx: &exec::Context, operands: Vec<Tensor>) -> exec::Result<Tensor> {
 
 pub fn extract(op: Op, c: &mut Compiler) -> Result {
     let ([tensor], index) = (c.operands(op), c.regs(Extract(op).indices(c.ir)));
-    let element = if index.iter().any(|&coordinate| matches!(c.ty(coordinate), Ty::Tensor(_))) {
+    if index.iter().any(|&coordinate| matches!(c.ty(coordinate), Ty::Tensor(_))) {
         let ty = Ty::Tensor(c.elem(tensor)?);
-        c.kernel_variadic(&[vec![tensor], index].concat(), ty, take)
-    } else if index.is_empty() {
-        tensor
-    } else {
-        sweep::load(c, tensor, &index, op.ty(c.ir))?
-    };
+        let elements = c.kernel_variadic(&[vec![tensor], index].concat(), ty, take);
+        c.bind(op.value(c.ir), elements);
+        return Ok(());
+    }
+    let element = if index.is_empty() { tensor } else { sweep::load(c, tensor, &index, op.ty(c.ir))? };
     c.define(op, element)
 }
 

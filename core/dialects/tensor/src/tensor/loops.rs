@@ -8,12 +8,6 @@ use super::*;
 use crate::mixed::Values;
 use crate::slice::Slice;
 
-pub(super) const PATTERNS: &[(&str, &[Pattern])] = &[
-    ("scf.for", patterns![carry_sharper_tensor]),
-    ("scf.forall", patterns![inline_only_iteration, share_sharper_tensors]),
-    ("tensor.dim", patterns![dim_of_forall]),
-];
-
 /// Changes the type of a value, whose users get a cast to the old one. The cast goes to the cursor.
 fn sharpen(rw: &mut Rewriter, value: Value, ty: Type, needs_cast: impl Fn(&Ir, Op) -> bool) {
     let cast = rw.create(CAST.build().operand(value).result(value.ty(rw)));
@@ -21,7 +15,7 @@ fn sharpen(rw: &mut Rewriter, value: Value, ty: Type, needs_cast: impl Fn(&Ir, O
     rw.set_type(value, ty);
 }
 
-fn carry_sharper_tensor(op: Op, rw: &mut Rewriter) -> Option<()> {
+pub(super) fn carry_sharper_tensor(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (at, source) = For(op).inits(rw).iter().zip(op.results(rw)).enumerate().find_map(|(at, (&init, result))| {
         Some((at, sharper_source(rw, init).filter(|source| source.ty(rw) != init.ty(rw) && result.has_one_use(rw))?))
     })?;
@@ -38,7 +32,7 @@ fn carry_sharper_tensor(op: Op, rw: &mut Rewriter) -> Option<()> {
     Some(())
 }
 
-fn share_sharper_tensors(op: Op, rw: &mut Rewriter) -> Option<()> {
+pub(super) fn share_sharper_tensors(op: Op, rw: &mut Rewriter) -> Option<()> {
     let view = Forall(op);
     let sources = view.inits(rw).iter().enumerate().filter_map(|(at, &init)| Some((at, sharper_source(rw, init)?)));
     let mut sources: Vec<_> = sources.collect();
@@ -61,7 +55,7 @@ fn share_sharper_tensors(op: Op, rw: &mut Rewriter) -> Option<()> {
     Some(())
 }
 
-fn inline_only_iteration(op: Op, rw: &mut Rewriter) -> Option<()> {
+pub(super) fn inline_only_iteration(op: Op, rw: &mut Rewriter) -> Option<()> {
     let view = Some(Forall(op)).filter(|view| view.mapping(rw).is_none_or(<[_]>::is_empty))?;
     view.trip_counts(rw).iter().all(|&count| count == Some(1)).then_some(())?;
     let ([lower, ..], mut results) = (view.bounds(rw), Values::from_slice(view.inits(rw)));
@@ -78,7 +72,7 @@ fn inline_only_iteration(op: Op, rw: &mut Rewriter) -> Option<()> {
     Some(())
 }
 
-fn dim_of_forall(op: Op, rw: &mut Rewriter) -> Option<()> {
+pub(super) fn dim_of_forall(op: Op, rw: &mut Rewriter) -> Option<()> {
     let result = op.operand(rw, 0);
     rw.set_operand(op, 0, Forall(result.defined_by(rw, &scf::FORALL)?).inits(rw)[result.position(rw)]);
     Some(())

@@ -22,8 +22,17 @@ pub use ops::*;
 pub use reshapes::RESHAPES;
 pub use schemas::*;
 
-pub static DIALECT: Dialect =
-    Dialect { ops: &[OPS], constant: Some(materialize), patterns: loops::PATTERNS, ..Dialect::new("tensor") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    constant: Some(materialize),
+    patterns: &[
+        ("tensor.dim", patterns![elements::dim_of_empty]),
+        ("scf.for", patterns![loops::carry_sharper_tensor]),
+        ("scf.forall", patterns![loops::inline_only_iteration, loops::share_sharper_tensors]),
+        ("tensor.dim", patterns![loops::dim_of_forall]),
+    ],
+    ..Dialect::new("tensor")
+};
 
 fn materialize(cx: &Context, attr: Attr, ty: Type) -> Option<NewOp> {
     arith::materialize(cx, attr, ty).or_else(|| complex::DIALECT.constant?(cx, attr, ty))

@@ -53,7 +53,7 @@ ops! {
         .result_name("dim")
         .verify(rules::dim)
         .fold(elements::fold_dim)
-        .patterns(patterns![elements::dim_of_cast, elements::dim_of_update, elements::dim_of_reshape, elements::dim_of_empty])
+        .patterns(patterns![elements::dim_of_cast, elements::dim_of_update, elements::dim_of_reshape])
         .with(&Eval(eval::dim));
     /// A tensor that has a shape, but no contents yet.
     EMPTY = OpDef::new("tensor.empty", Empty::SCHEMA)
