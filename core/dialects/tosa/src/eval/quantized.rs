@@ -83,10 +83,8 @@ pub fn rescale(op: Op, c: &mut Compiler) -> Result {
     let (view, ir, elem) = (Rescale(op), c.ir, output_elem(op, c.ir)?);
     let mode = view.rounding_mode(ir);
     ensure!(view.scale32(ir) || mode != RoundingMode::Double, "it can round twice only with scale32 = true");
-    let sign = |is_unsigned, ty: Type| {
-        if is_unsigned || ty.element(ir).is_unsigned(ir) { Sign::Unsigned } else { Sign::Signed }
-    };
-    let (from, to) = (sign(view.input_unsigned(ir), view.input(ir).ty(ir)), sign(view.output_unsigned(ir), op.ty(ir)));
+    let sign = |is_unsigned| if is_unsigned { Sign::Unsigned } else { Sign::Signed };
+    let (from, to) = (sign(view.input_unsigned(ir)), sign(view.output_unsigned(ir)));
     let values = centred(op, c, [0, 3], from, Elem::I64)?;
     let mut parameter = |position| {
         let reg = if view.per_channel(ir) { c.reg(op.operand(ir, position)) } else { scalar_operand(op, c, position)? };
