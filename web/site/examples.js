@@ -1,6 +1,7 @@
 // Reads www/examples. A file starts with lines of the form `//! key: value`, which the page does not show:
 //
 //   title   its name in the menu; the folder's name, without its number, is the group
+//   group   the group of a file that is in no folder
 //   flags   as for `irpad opt`
 //   pad     JSON with any other fields of the pad; see docs/links.md
 //   shows   `REGION: text` that the tests expect in the page; it may be repeated
@@ -20,7 +21,7 @@ export function readExamples() {
     const [source, ...others] = text.replace(/^\/\/! \w+: .*\n/gm, "").split(/^\/\/! (after|irdl)\n/m);
     const pad = { source, flags: values("flags")[0] ?? "", ...JSON.parse(values("pad")[0] ?? "{}") };
     for (let nth = 0; nth < others.length; nth += 2) pad[others[nth]] = others[nth + 1];
-    const group = path.replace(/^\d+-|[/\\].*/g, "").replaceAll("-", " ");
+    const group = values("group")[0] ?? path.replace(/^\d+-|[/\\].*/g, "").replaceAll("-", " ");
     return { group: group[0].toUpperCase() + group.slice(1), title: values("title")[0], pad, shows: values("shows") };
   });
 }

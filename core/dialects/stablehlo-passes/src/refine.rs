@@ -124,7 +124,7 @@ impl Refiner {
         let fold = |op: Op, rw: &mut Rewriter| Policy::SHAPES.fold(op, rw);
         let call = |op: Op, rw: &mut Rewriter| {
             let changed = rw.aside(|rw| self.call(op, rw));
-            changed.unwrap_or_else(|error| Some(rw.fail(op.blame(rw, error))))
+            changed.map_err(|error| rw.fail(op.blame(rw, error))).ok()?
         };
         let mut greedy = Greedy::default();
         greedy.top_down = true;
@@ -151,7 +151,7 @@ impl Refiner {
     /// Whether an op has effects of its own, or calls a function that has.
     fn has_effects(&self, op: Op, ir: &Ir) -> bool {
         if !op.is(ir, &func::CALL) {
-            return op.regions(ir).is_empty() && !op.has_no_effects(ir);
+            return !op.has(ir, Traits::RECURSIVE_EFFECTS) && !op.has_no_effects(ir);
         }
         let known = self.callee(op, ir).ok().and_then(|callee| self.functions.borrow().get(&callee)?.has_effects);
         known.unwrap_or(true)
@@ -189,14 +189,7 @@ impl Refiner {
         }
         rw.focus(call);
         let returned = Func(callee).body(rw).yielded(rw).to_vec();
-        let constants: Option<Vec<_>> = returned
-            .iter()
-            .map(|value| {
-                value.constant(rw).filter(|data| {
-                    data.as_dense(rw).is_some_and(|data| data.ty() == value.ty(rw) && Class::BITS.holds(rw, data.ty()))
-                })
-            })
-            .collect();
+        let constants: Option<Vec<_>> = returned.iter().map(|&value| known_integers(rw, value)).collect();
         let mut changed = None;
         if dropped.is_none() && !arguments.dimensions.is_empty() {
             rw.splice_operands(call, "arguments", arguments.dimension_positions(), &[]);
@@ -220,6 +213,12 @@ impl Refiner {
         }
         Ok(changed)
     }
+}
+
+/// The data of a constant of integers or booleans.
+fn known_integers(ir: &Ir, value: Value) -> Option<Attr> {
+    let ty = value.ty(ir);
+    value.constant(ir).filter(|data| ty.is_tensor(ir) && data.ty(ir) == Some(ty) && Class::BITS.holds(ir, ty))
 }
 
 /// Whether an op takes an operand of any compatible type.

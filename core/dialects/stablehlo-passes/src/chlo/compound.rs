@@ -169,12 +169,11 @@ pub fn scan(op: Op, rw: &mut Rewriter) -> Result<Vec<Value>> {
     let (scan, dimension, outputs) = (Scan(op), Scan(op).dimension(rw) as usize, rw.types_of(Scan(op).outputs(rw)));
     let length = match scan.inputs(rw).first() {
         Some(&input) => measure(rw, input, dimension),
-        None => number(
-            rw,
-            scan.scan_dim_size(rw)
-                .or(Some(outputs[0].extent(rw, dimension)).filter(|&size| size != DYNAMIC))
-                .ok_or_else(|| error!("has no input, so it needs 'scan_dim_size'"))?,
-        )?,
+        None => {
+            let length = scan.scan_dim_size(rw).unwrap_or(outputs[0].extent(rw, dimension));
+            ensure!(length != DYNAMIC, "has no input, so it needs 'scan_dim_size'");
+            number(rw, length)?
+        }
     };
     let mut inits = [&[number(rw, 0)?], scan.inits(rw)].concat();
     for &ty in &outputs {

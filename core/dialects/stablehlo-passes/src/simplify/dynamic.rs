@@ -47,7 +47,7 @@ fn broadcast_to_constant(op: Op, rw: &mut Rewriter) -> Option<()> {
 fn has_shape(ir: &Ir, value: Value, shape: Value) -> bool {
     let is_reshape = |op: Op| op.is(ir, &DYNAMIC_RESHAPE) && op.operand(ir, 1) == shape;
     let is_mapped = |op: Op| {
-        op.has(ir, Traits::ELEMENTWISE)
+        (op.interface::<Pointwise>(ir).is_some() || op.is(ir, &CONVERT))
             && op.operands(ir).first().and_then(|first| first.defining_op(ir)).is_some_and(is_reshape)
     };
     shape.defined_by(ir, &shape::SHAPE_OF).is_some_and(|of| of.operand(ir, 0) == value)

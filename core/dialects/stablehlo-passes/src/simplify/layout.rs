@@ -169,7 +169,12 @@ fn broadcast_iota(op: Op, rw: &mut Rewriter) -> Option<()> {
 /// Starts, moved as little as keeps a block inside a static shape.
 fn clamped(ir: &Ir, input: Value, starts: &[i64], sizes: &[i64]) -> Option<Dims> {
     let shape = input.ty(ir).static_shape(ir)?;
-    Some(starts.iter().zip(shape).zip(sizes).map(|((&start, extent), size)| start.clamp(0, extent - size)).collect())
+    starts
+        .iter()
+        .zip(shape)
+        .zip(sizes)
+        .map(|((&start, extent), size)| (size <= extent).then(|| start.clamp(0, extent - size)))
+        .collect()
 }
 
 /// The integers of a constant. Unsigned ones that do not fit are as large as can be.

@@ -47,12 +47,7 @@ const fn function(
     shape: ShapeFunction,
     rule: &'static Decomposition,
 ) -> OpDef {
-    OpDef::new(name, schema)
-        .pure()
-        .is(Traits::ELEMENTWISE)
-        .infer_with(shape, compatible)
-        .with(rule)
-        .with(&Eval(eval::function))
+    OpDef::new(name, schema).pure().infer_with(shape, compatible).with(rule).with(&Eval(eval::function))
 }
 
 macro_rules! function {

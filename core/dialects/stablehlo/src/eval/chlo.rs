@@ -117,7 +117,9 @@ pub fn scan(op: Op, c: &mut Compiler) -> Result {
         let shape: Dims = output.ty(ir).shape(ir).unwrap_or_default().iter().map(|&extent| extent.max(0)).collect();
         Ok(Tensor::from(Scalar::from_i64(elem_of(ir, output.ty(ir))?, 0)).splat(&exec::to_shape(&shape)?)?)
     };
-    let (empties, given) = (scan.outputs(ir).iter().map(empty).collect::<Result<Vec<_>>>()?, scan.scan_dim_size(ir));
+    let empties = scan.outputs(ir).iter().map(empty).collect::<Result<Vec<_>>>()?;
+    let given = scan.scan_dim_size(ir).or(scan.outputs(ir).first().map(|output| output.ty(ir).extent(ir, axis)));
+    ensure!(inputs > 0 || given != Some(DYNAMIC), "it has no input, so it needs 'scan_dim_size'");
     super::reduction::define_combined(op, c, &|_| None, move |cx, mut rows, body| {
         let (mut carried, mut outputs) = (rows.split_off(inputs), vec![Vec::new(); empties.len()]);
         let length = rows.first().map_or(Ok(size(given.unwrap_or(0))), |first| first.dim(axis as i64))?;
@@ -159,15 +161,17 @@ pub fn ragged_dot(op: Op, c: &mut Compiler) -> Result {
         for group in 0..sizes.dim(prefix.len() as i64)? {
             cx.charge(64)?;
             let length = sizes.read(cx, &layer(&sizes, prefix.len(), group)?.broadcast(lhs.shape(), &prefix)?)?;
-            let is_inside =
-                apply(Prim::Compare(Relation::LT, Sign::Unsigned), &[&apply(Prim::Sub, &[&index, &start])?, &length])?;
+            let end = apply(Prim::Add, &[&start, &length])?;
+            let test =
+                |relation, limit| kernels::elementwise(cx, Prim::Compare(relation, Sign::Signed), &[&index, limit]);
+            let is_inside = apply(Prim::And, &[&test(Relation::GE, &start)?, &test(Relation::LT, &end)?])?;
             let factor = group_axis.map_or(Ok(rhs.clone()), |axis| rhs.read(cx, &layer(rhs, axis, group)?))?;
             let product = kernels::dot_general(cx, &apply(Prim::Select, &[&is_inside, lhs, &zero])?, &factor, &dims)?;
             match parts.first_mut().filter(|_| mode == RaggedMode::Rows) {
                 Some(sum) => *sum = apply(Prim::Add, &[sum, &product])?,
                 None => parts.push(product),
             }
-            start = apply(Prim::Add, &[&start, &length])?;
+            start = end;
         }
         if mode == RaggedMode::Rows {
             parts.pop().ok_or_else(|| exec::fault!("there is no group"))

@@ -81,7 +81,7 @@ pub struct Pointwise {
 }
 
 const fn pointwise(name: &'static str, schema: &'static Schema, shape: ShapeFunction) -> OpDef {
-    computes(name, schema, shape).is(Traits::ELEMENTWISE).with(&Eval(eval::primitive))
+    computes(name, schema, shape).with(&Eval(eval::primitive))
 }
 
 /// Declares an op that is one primitive. `class` and `sign` name what the primitive may depend on.
