@@ -29,8 +29,8 @@ schema! {
         operands { lhs: LANES, rhs: LANES, acc: T }
         results { result: T }
         properties { indexing_maps: MapsAttr, iterator_types: IteratorsAttr, kind: Kind = "<add>" }
-        syntax "custom<Traits>($indexing_maps, $iterator_types, $kind) $lhs `,` $rhs `,` $acc attr-dict `:` type($lhs) `,`
-                type($rhs) `into` type($result)" directives [&TRAITS]
+        syntax "custom<Traits>($indexing_maps, $iterator_types, $kind) $lhs `,` $rhs `,` $acc attr-dict `:`
+                custom<Factors>() `into` type($result)" directives [&TRAITS, &FACTORS]
     }
     OuterProduct<T: LANES> {
         operands { lhs: VECTOR.ranks(1, 1), rhs: ANY, acc[?]: T }
@@ -82,6 +82,18 @@ static TRAITS: Directive = Directive {
         let values = [op.property(ir, names[0]), Some(words), op.property(ir, names[2])];
         p.dict(names.iter().zip(values).filter_map(|(name, value)| Some((name.as_bytes(), value?))));
     },
+};
+
+/// The types of the factors. That of the accumulator may follow.
+static FACTORS: Directive = Directive {
+    name: "Factors",
+    parse: |p, draft, _| {
+        let types = p.types()?;
+        ensure!(matches!(types.len(), 2 | 3), "needs the types of its 2 factors, but has {}", types.len());
+        ["lhs", "rhs", "acc"].into_iter().zip(types).for_each(|(field, ty)| draft.add_types(field, &[ty]));
+        Ok(())
+    },
+    print: |op, ir, p, _| _ = p.types_of(&op.operands(ir)[..2]),
 };
 
 impl Contract {

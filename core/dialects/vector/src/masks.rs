@@ -110,18 +110,18 @@ fn verify_masked(op: Op, ir: &Ir) -> Result {
     let (body, passthru) = (Masked(op).body(ir), Masked(op).passthru(ir));
     check_types(ir, "result", &op.result_types(ir), "its region yields", &ir.types_of(body.yielded(ir)))?;
     let ops: Vec<_> = body.ops(ir).collect();
+    if let Some(passthru) = passthru {
+        check_types(ir, "result", &op.result_types(ir), "its fallback calls for", &[passthru.ty(ir)])?;
+    }
     let inner = match ops[..] {
-        [_] => {
-            return passthru.map_or(Ok(()), |value| {
-                check_types(ir, "result", &op.result_types(ir), "its fallback is", &[value.ty(ir)])
-            });
-        }
+        [_] => return Ok(()),
         [inner, _] => inner,
         _ => bail!("can mask one op, not {}", ops.len().saturating_sub(1)),
     };
     let Some(Maskable(wanted)) = inner.interface(ir) else { bail!("cannot mask '{}'", inner.name(ir)) };
     ensure!(body.yielded(ir) == inner.results(ir), "must yield the results of the op that it masks");
-    ensure!(passthru.is_none(), "cannot give '{}' a value for the elements that are masked off", inner.name(ir));
+    let takes_passthru = inner.is(ir, &crate::transfer::TRANSFER_READ) || inner.is(ir, &crate::access::GATHER);
+    ensure!(passthru.is_none() || takes_passthru, "cannot give '{}' a value for the elements that are masked off", inner.name(ir));
     expect_type(ir, "its mask", type_of(op, ir, 0), vector_of(ir, &wanted(inner, ir)?, Type::I1))
 }
 

@@ -5,7 +5,7 @@ use irpad_eval::{Compiler, Elem, Prim, Reg, Tensor, Ty, elem_of, kernels, shape_
 use irpad_ir::prelude::*;
 use irpad_tensor::sweep;
 
-use crate::movement::{Extract, Insert, POISON, Shuffle, Transpose};
+use crate::movement::{BROADCAST, Extract, Insert, POISON, Shuffle, Transpose};
 use crate::rules::type_of;
 
 fn result_shape(op: Op, ir: &Ir) -> Result<exec::Dims> {
@@ -71,8 +71,19 @@ fn static_index(c: &mut Compiler, position: &[i64], part: Type) -> Option<Vec<Re
     is_plain.then(|| position.iter().map(|&at| c.index(at)).collect())
 }
 
+/// These ops are pure, and may be hoisted, so such a position gives poison instead of stopping the run.
+fn is_outside(position: &[i64], shape: &[usize]) -> bool {
+    position.iter().zip(shape).any(|(at, &extent)| !(0..extent as i64).contains(at))
+}
+
 pub fn extract(op: Op, c: &mut Compiler) -> Result {
     let (position, shape) = (Extract(op).static_position(c.ir).to_vec(), result_shape(op, c.ir)?);
+    // Upstream never looks at a computed position in a broadcast scalar.
+    let repeated = op.operand(c.ir, 0).defined_by(c.ir, &BROADCAST).map(|broadcast| broadcast.operand(c.ir, 0));
+    if let Some(scalar) = repeated.filter(|scalar| scalar.ty(c.ir) == op.ty(c.ir) && shape.is_empty() && !position.contains(&POISON)) {
+        let scalar = c.reg(scalar);
+        return c.define(op, scalar);
+    }
     let is_full = type_of(op, c.ir, 0).rank(c.ir) == Some(position.len());
     if let Some(index) = static_index(c, &position, op.ty(c.ir)).filter(|_| is_full) {
         let [source] = c.operands(op);
@@ -81,7 +92,7 @@ pub fn extract(op: Op, c: &mut Compiler) -> Result {
     }
     c.define_native(op, move |cx, args| {
         let path = sweep::resolve(&position, &mut args[1..].iter())?;
-        let part = match path.contains(&POISON) {
+        let part = match is_outside(&path, args[0].shape()?) {
             true => Tensor::blank(args[0].as_tensor()?.elem(), State::Poison).splat(&shape)?,
             false => args[0].part(cx, &path)?.as_tensor()?.reshape(&shape)?,
         };
@@ -98,7 +109,7 @@ pub fn insert(op: Op, c: &mut Compiler) -> Result {
     }
     c.define_native(op, move |cx, args| {
         let (path, mut dest) = (sweep::resolve(&position, &mut args[2..].iter())?, std::mem::take(&mut args[1]));
-        if path.contains(&POISON) {
+        if is_outside(&path, &shape) {
             return Ok(smallvec![Tensor::blank(dest.as_tensor()?.elem(), State::Poison).splat(&shape)?.into()]);
         }
         dest.set_part(cx, &path, args[0].clone()).map(|()| smallvec![dest])
