@@ -146,3 +146,18 @@ fn what_does_not_exist_is_refused() {
         ask!(session, request => Refused);
     }
 }
+
+#[test]
+fn the_irdl_text_defines_dialects_and_has_its_own_diagnostics() {
+    let mut session = Session::new(|| 0.0);
+    let mut documents_at_fault = |irdl: &str| {
+        let asked = Program { irdl: irdl.into(), ..program("%0 = \"own.make\"() : () -> i8", "") };
+        let diagnostics = ask!(session, Request::Compile(asked) => Compilation).diagnostics;
+        Vec::from_iter(diagnostics.iter().filter_map(|diagnostic| Some(diagnostic.span.as_ref()?.document)))
+    };
+    let making =
+        |ty| format!("irdl.dialect @own {{ irdl.operation @make {{ %0 = irdl.is {ty} irdl.results(a: %0) }} }}");
+    assert_eq!(documents_at_fault(&making("i8")), []);
+    assert_eq!(documents_at_fault(&making("f32")), [Document::Source]);
+    assert_eq!(documents_at_fault(&making("%")), [Document::Irdl]);
+}

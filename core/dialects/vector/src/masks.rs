@@ -121,7 +121,11 @@ fn verify_masked(op: Op, ir: &Ir) -> Result {
     let Some(Maskable(wanted)) = inner.interface(ir) else { bail!("cannot mask '{}'", inner.name(ir)) };
     ensure!(body.yielded(ir) == inner.results(ir), "must yield the results of the op that it masks");
     let takes_passthru = inner.is(ir, &crate::transfer::TRANSFER_READ) || inner.is(ir, &crate::access::GATHER);
-    ensure!(passthru.is_none() || takes_passthru, "cannot give '{}' a value for the elements that are masked off", inner.name(ir));
+    ensure!(
+        passthru.is_none() || takes_passthru,
+        "cannot give '{}' a value for the elements that are masked off",
+        inner.name(ir)
+    );
     expect_type(ir, "its mask", type_of(op, ir, 0), vector_of(ir, &wanted(inner, ir)?, Type::I1))
 }
 

@@ -169,7 +169,7 @@ impl<'a> OpPrinter<'a> {
     /// `%name: type`, a dictionary unless it is empty, and the location.
     pub fn argument(&mut self, argument: Value, attrs: Attr) -> &mut Self {
         let ir = self.ir;
-        self.value(argument).text(": ").ty(argument.ty(ir)).optional_dict(attrs);
+        self.value(argument).text(": ").ty(argument.ty(ir)).before_collecting(|p| _ = p.optional_dict(attrs));
         if self.options.debug_info {
             let location = Part::Attr(argument.loc(ir).attr(ir));
             self.collect(location, false);

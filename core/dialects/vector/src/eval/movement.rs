@@ -80,7 +80,9 @@ pub fn extract(op: Op, c: &mut Compiler) -> Result {
     let (position, shape) = (Extract(op).static_position(c.ir).to_vec(), result_shape(op, c.ir)?);
     // Upstream never looks at a computed position in a broadcast scalar.
     let repeated = op.operand(c.ir, 0).defined_by(c.ir, &BROADCAST).map(|broadcast| broadcast.operand(c.ir, 0));
-    if let Some(scalar) = repeated.filter(|scalar| scalar.ty(c.ir) == op.ty(c.ir) && shape.is_empty() && !position.contains(&POISON)) {
+    if let Some(scalar) =
+        repeated.filter(|scalar| scalar.ty(c.ir) == op.ty(c.ir) && shape.is_empty() && !position.contains(&POISON))
+    {
         let scalar = c.reg(scalar);
         return c.define(op, scalar);
     }
