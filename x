@@ -9,6 +9,7 @@ usage: ./x serve [--quick] [--port N]   serve the playground, and rebuild it whe
        ./x build [--quick]              write the site and the npm package to dist/
        ./x test [native|wasm|browser]   run the tests; more words go to the test runner
        ./x bench [SUITE [WORKLOAD]]     time irpad beside its peers
+       ./x fuzz TARGET [SECONDS]        fuzz one of text, files, definitions and pipelines
        ./x lint                         check format, lints and JavaScript types
 
 --quick builds much sooner, and the result is larger and slower.
@@ -21,6 +22,8 @@ WASM=wasm32-unknown-unknown
 # Only for a machine whose own Rust cannot get the wasm target.
 RUST_VERSION=1.96.0
 TRUNK_VERSION=0.21.14
+
+FUZZ_VERSION=0.13.2
 
 say() { echo "x: $*" >&2; }
 fail() { say "$*" && exit 1; }
@@ -117,6 +120,15 @@ bench() (
   IRPAD=${CARGO_TARGET_DIR:-$PWD/target}/release/irpad node tests/bench/run.js "$@"
 )
 
+fuzz() (
+  need_rust
+  need_crate cargo-fuzz cargo-fuzz $FUZZ_VERSION
+  local target=${1:?needs a target} corpus=$PWD/target/fuzz/corpus/$1
+  mkdir -p "$corpus"
+  cargo fuzz run --sanitizer none --debug-assertions --fuzz-dir tests/fuzz/targets --target-dir target/fuzz "$target" \
+    "$corpus" tests/files www/examples -- -max_total_time="${2:-900}" -max_len=4096 -timeout=10 -rss_limit_mb=4096
+)
+
 lint() (
   need_rust
   need_packages .
@@ -136,6 +148,7 @@ case $job:${1:-} in
   test:) for kind in native wasm browser; do "test_$kind"; done ;;
   test:native | test:wasm | test:browser) "test_$1" "${@:2}" ;;
   bench:*) bench "$@" ;;
+  fuzz:*) fuzz "$@" ;;
   lint:) lint ;;
   *) usage ;;
 esac

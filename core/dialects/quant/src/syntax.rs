@@ -64,7 +64,9 @@ struct Entries {
 impl Entries {
     /// `scale` or `scale:zero_point`.
     fn one(&mut self, p: &mut Parser) -> Result {
-        let (span, scale) = (p.span(), real(p)?);
+        // A sub-channel scale that has no short decimal is printed as the bits of the expressed type.
+        let is_narrow_hex = p.spelling().starts_with("0x") && p.spelling().len() <= "0xFFFFFFFF".len();
+        let (span, scale) = (p.span(), if is_narrow_hex { p.float(self.format)?.to_f64() } else { real(p)? });
         check_scale(self.format, scale).map_err(|error| error.at(span))?;
         self.scales.push(scale);
         self.zero_points.push(if p.eat(":") { p.int()? } else { 0 });

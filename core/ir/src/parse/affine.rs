@@ -116,7 +116,10 @@ impl<'a> Parser<'a> {
     }
 
     fn affine_operand(&mut self, leaf: Leaf<'_, 'a>) -> Result<AffineExpr> {
-        if self.token() == Token::Int {
+        if self.eat("9223372036854775808") {
+            // It is printed after a minus sign, and is its own negation.
+            Ok(AffineExpr::Const(i64::MIN))
+        } else if self.token() == Token::Int {
             self.int().map(AffineExpr::Const)
         } else if self.at("(") {
             self.nested(|p| p.enclosed("()", |p| p.affine_expr(leaf)))

@@ -102,7 +102,9 @@ impl NewOp {
 fn implied_results(op: Op, ir: &Ir) -> Option<Types> {
     let schema = op.def(ir).schema;
     let mut bindings = Bindings::default();
-    for (at, field) in schema.operands.iter().enumerate() {
+    // An implicit terminator has no operands, whatever its schema says. The verifier reports that.
+    let fits = schema.has_segments || crate::def::fits_count(schema.operands, op.operands(ir).len());
+    for (at, field) in schema.operands.iter().enumerate().filter(|_| fits) {
         op.operand_field(ir, at).first().iter().for_each(|value| bindings.bind(field, value.ty(ir)));
     }
     let single = schema.results.iter().filter(|field| field.arity == Arity::One);
