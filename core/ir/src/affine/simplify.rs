@@ -191,7 +191,9 @@ impl Neg for AffineExpr {
     type Output = AffineExpr;
 
     fn neg(self) -> AffineExpr {
-        self * -1
+        // The most negative number is its own negation.
+        let factor = self.as_const().or_else(|| Some(self.split_const(AffineOp::Mul)?.1));
+        if factor == Some(i64::MIN) { self } else { self * -1 }
     }
 }
 

@@ -124,7 +124,7 @@ impl<'a> Parser<'a> {
         } else if self.at("(") {
             self.nested(|p| p.enclosed("()", |p| p.affine_expr(leaf)))
         } else if self.eat("-") {
-            self.nested(|p| Ok(AffineExpr::binary(AffineOp::Mul, p.affine_operand(leaf)?, AffineExpr::Const(-1))))
+            self.nested(|p| Ok(-p.affine_operand(leaf)?))
         } else {
             leaf(self)
         }
