@@ -38,7 +38,10 @@ schema! {
 
 ops! {
     /// A graph: a function of tensors.
-    GRAPH = OpDef::new("mo.graph", Graph::SCHEMA).is(FUNCTION_TRAITS).syntax(function::parse, function::print).verify(verify_graph);
+    GRAPH = OpDef::new("mo.graph", Graph::SCHEMA)
+        .is(FUNCTION_TRAITS)
+        .syntax(function::parse, function::print)
+        .verify(verify_graph);
     /// Ends a graph with its results.
     OUTPUT = OpDef::new("mo.output", Return::SCHEMA).returns_to(&["mo.graph"]).verify(verify_output);
     /// A chain that comes after the given ones.

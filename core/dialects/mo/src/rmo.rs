@@ -132,7 +132,7 @@ ops! {
     ERF = same_as!("erf", Unary, chlo::ERF);
     /// Converts each element to another type.
     CAST = computes("rmo.cast", Unary::SCHEMA, cast).with(&Eval(|op, c| {
-        let ([input], [from, to]) = (c.operands(op), [op.operand(c.ir, 0), op.value(c.ir)].map(|value| element(c.ir, value)));
+        let ([input], from, to) = (c.operands(op), element(c.ir, op.operand(c.ir, 0)), element(c.ir, op.value(c.ir)));
         convert_register(c, input, from, to).and_then(|result| c.define(op, result))
     }));
     /// Joins tensors along an axis, which counts from the end if it is negative.
@@ -142,7 +142,8 @@ ops! {
     }));
     /// The product of matrices, or of batches of them. One matrix on the right serves a whole batch.
     MATMUL = computes("rmo.matmul", Binary::SCHEMA, matmul).with(&Eval(|op, c| {
-        let [lhs_batch, rhs_batch, lhs_contracting, rhs_contracting] = product_dimensions(op, c.ir).map(|list| axes(&list));
+        let [lhs_batch, rhs_batch, lhs_contracting, rhs_contracting] =
+            product_dimensions(op, c.ir).map(|list| axes(&list));
         let dims = DotDims { lhs_batch, rhs_batch, lhs_contracting, rhs_contracting };
         c.define_kernel(op, move |cx, [lhs, rhs]| kernels::dot_general(cx, &lhs, &rhs, &dims))
     }));

@@ -28,9 +28,9 @@ pub const OPTIONS: &[PassOption] = &[
 #[rustfmt::skip]
 pub static FOLDED: &[&OpDef] = &[
     &ABS, &ADD, &AND, &BROADCAST_IN_DIM, &CLAMP, &COMPARE, &CONCATENATE, &CONVERT, &COSINE, &DIVIDE, &DYNAMIC_SLICE,
-    &EXPONENTIAL, &GET_DIMENSION_SIZE, &IOTA, &LOG, &LOGISTIC, &MAXIMUM, &MINIMUM, &MULTIPLY, &NEGATE, &NOT, &OR, &POWER,
-    &REMAINDER, &RESHAPE, &REVERSE, &ROUND_NEAREST_AFZ, &ROUND_NEAREST_EVEN, &RSQRT, &SELECT, &SIGN, &SINE, &SLICE, &SQRT,
-    &SUBTRACT, &TAN, &TANH, &TRANSPOSE, &XOR, &chlo::ERF,
+    &EXPONENTIAL, &GET_DIMENSION_SIZE, &IOTA, &LOG, &LOGISTIC, &MAXIMUM, &MINIMUM, &MULTIPLY, &NEGATE, &NOT, &OR,
+    &POWER, &REMAINDER, &RESHAPE, &REVERSE, &ROUND_NEAREST_AFZ, &ROUND_NEAREST_EVEN, &RSQRT, &SELECT, &SIGN, &SINE,
+    &SLICE, &SQRT, &SUBTRACT, &TAN, &TANH, &TRANSPOSE, &XOR, &chlo::ERF,
 ];
 
 /// The ops that are folded even when floats are not.
@@ -113,12 +113,12 @@ fn take_branch(op: Op, rw: &mut Rewriter) -> Option<()> {
 fn skip_loop(op: Op, rw: &mut Rewriter) -> Option<()> {
     let cond = While(op).cond(rw);
     let never_runs = ints(rw, *cond.yielded(rw).first()?)? == [0] && op.has_no_effects(rw);
-    never_runs.then(|| replace_converted(rw, op, &op.operands(rw).to_vec()))?
+    never_runs.then(|| replace_converted(rw, op, &Vec::from(op.operands(rw))))?
 }
 
 /// A reduction along no dimension gives its inputs.
 pub fn reduce_nothing(op: Op, rw: &mut Rewriter) -> Option<()> {
-    Reduce(op).dimensions(rw).is_empty().then(|| replace_converted(rw, op, &Reduce(op).inputs(rw).to_vec()))?
+    Reduce(op).dimensions(rw).is_empty().then(|| replace_converted(rw, op, &Vec::from(Reduce(op).inputs(rw))))?
 }
 
 /// *And* and *or* give the same for one copy of a splat as for many.

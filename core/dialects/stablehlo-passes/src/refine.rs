@@ -1,5 +1,5 @@
-//! `--stablehlo-refine-shapes`: runs the shape functions, and the integer arithmetic that computes shapes, from the main
-//! function through every call.
+//! `--stablehlo-refine-shapes`: runs the shape functions, and the integer arithmetic that computes shapes, from the
+//! main function through every call.
 
 use std::cell::{Cell, RefCell};
 
@@ -265,7 +265,7 @@ fn refine_values(values: &[Value], rw: &mut Rewriter, types: &[Type]) -> Option<
 }
 
 fn refine_results(op: Op, rw: &mut Rewriter, types: &[Type]) -> Option<()> {
-    refine_values(&op.results(rw).to_vec(), rw, types)?;
+    refine_values(&Vec::from(op.results(rw)), rw, types)?;
     rw.revisit(op);
     Some(())
 }
@@ -281,7 +281,7 @@ fn refine_loop(op: Op, rw: &mut Rewriter) -> Option<()> {
     let regions = ops::While(op);
     let mut changed = None;
     for region in [regions.cond(rw), regions.body(rw)] {
-        changed = refine_values(&region.arguments(rw).to_vec(), rw, &types).or(changed);
+        changed = refine_values(&Vec::from(region.arguments(rw)), rw, &types).or(changed);
     }
     refine_results(op, rw, &types).or(changed)
 }

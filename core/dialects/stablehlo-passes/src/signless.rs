@@ -77,7 +77,7 @@ pub fn run(module: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
             rw.set_attr(op, "value", Dense::new(rw, signless(rw, data.ty()), data.data().clone())?.intern(rw));
         }
         if op.is(rw, &CONVERSION_CAST) && op.operand_types(rw) == op.result_types(rw) {
-            rw.replace_op(op, &op.operands(rw).to_vec());
+            rw.replace_op(op, &Vec::from(op.operands(rw)));
         }
         Ok(())
     })

@@ -58,7 +58,9 @@ pub(crate) use shared_enums;
 shared_enums!("stablehlo");
 
 enumeration! {
-    FftType: EnumStorage::Spaced("stablehlo.fft_type") => { Fft = 0 "FFT", Ifft = 1 "IFFT", Rfft = 2 "RFFT", Irfft = 3 "IRFFT" }
+    FftType: EnumStorage::Spaced("stablehlo.fft_type") => {
+        Fft = 0 "FFT", Ifft = 1 "IFFT", Rfft = 2 "RFFT", Irfft = 3 "IRFFT"
+    }
     Transposition: EnumStorage::Spaced("stablehlo.transpose") => {
         Invalid = 0 "TRANSPOSE_INVALID", None = 1 "NO_TRANSPOSE", Transpose = 2 "TRANSPOSE", Adjoint = 3 "ADJOINT"
     }
@@ -170,7 +172,11 @@ records! {
     }
     Channel "stablehlo.channel_handle" { handle: I64Attr, r#type: I64Attr }
     /// A part of a custom call's results that shares memory with a part of an operand.
-    Alias "stablehlo.output_operand_alias" { output_tuple_indices: Ints, operand_index: I64Attr, operand_tuple_indices: Ints }
+    Alias "stablehlo.output_operand_alias" {
+        output_tuple_indices: Ints,
+        operand_index: I64Attr,
+        operand_tuple_indices: Ints,
+    }
     /// The error that a transcendental function may have.
     Accuracy "stablehlo.result_accuracy" {
         atol: F64Attr = "0.0",
@@ -246,7 +252,9 @@ property! {
     ConfigAttr: "a string or a dictionary", AttrSyntax::Full, |cx, attr| -> Attr {
         (attr.as_name(cx).is_some() || attr.as_dict(cx).is_some()).then_some(attr)
     }
-    SubAxisAttr: "(size before)size", AttrSyntax::Custom(parse_sub_axis, print_sub_axis), |_, attr| -> Attr { Some(attr) }
+    SubAxisAttr: "(size before)size", AttrSyntax::Custom(parse_sub_axis, print_sub_axis), |_, attr| -> Attr {
+        Some(attr)
+    }
 }
 
 fn parse_sub_axis(p: &mut Parser) -> Result<Attr> {

@@ -28,14 +28,14 @@ fn replace_with_scalars(op: Op, rw: &mut Rewriter, scalars: &[Value]) -> Option<
 fn reduce_empty(op: Op, rw: &mut Rewriter) -> Option<()> {
     shape_of(rw, op.operand(rw, 0))
         .contains(&0)
-        .then(|| replace_with_scalars(op, rw, &Reduce(op).init_values(rw).to_vec()))?
+        .then(|| replace_with_scalars(op, rw, &Vec::from(Reduce(op).init_values(rw))))?
 }
 
 fn reduce_to_outer_values(op: Op, rw: &mut Rewriter) -> Option<()> {
     let body = Reduce(op).body(rw);
     let is_constant = body.yielded(rw).iter().all(|&value| !body.defines(rw, value));
     (is_constant && op.operand(rw, 0).ty(rw).element_count(rw)? > 0)
-        .then(|| replace_with_scalars(op, rw, &body.yielded(rw).to_vec()))?
+        .then(|| replace_with_scalars(op, rw, &Vec::from(body.yielded(rw))))?
 }
 
 fn kept<T: Copy>(all: &[T], keep: &[bool]) -> Vec<T> {

@@ -123,7 +123,8 @@ ops! {
     /// The upper half of each double-width product.
     MULHI = function!("mulhi", Binary, same_type, INT, elementary::mulhi);
     /// The derivative of `digamma` whose order is the first operand.
-    POLYGAMMA = function!("polygamma", Binary, same_type, FLOAT, |n, x| special::polygamma(widen(n), widen(x)).convert(x.element));
+    POLYGAMMA =
+        function!("polygamma", Binary, same_type, FLOAT, |n, x| special::polygamma(widen(n), widen(x)).convert(x.element));
     /// Hurwitz's zeta function.
     ZETA = function!("zeta", Binary, same_type, FLOAT, |x, q| special::zeta(widen(x), widen(q)).convert(x.element));
 }

@@ -1,5 +1,5 @@
 //! The formulas of the special functions. They are the published approximations that XLA uses, so the values agree:
-//! Cephes for the error and Bessel functions, Giles for the inverse error function, and Lanczos for the gamma functions.
+//! Cephes for the error and Bessel functions, Giles for the inverse error function, and Lanczos for gamma.
 
 use std::f64::consts::PI;
 
@@ -79,7 +79,7 @@ pub fn bessel_i1e(x: Term) -> Term {
 
 const LANCZOS_G: f64 = 7.0;
 
-/// What the gamma functions share: whether `x` is reflected, the argument `z`, the series, `t = z + g + 1/2` and its log.
+/// What the gamma functions share: whether `x` is reflected, `z`, the series, `t = z + g + 1/2` and its log.
 fn lanczos(x: Term) -> [Term; 5] {
     let is_reflected = x.lt(0.5);
     let z = is_reflected.select(-x, x - 1.0);

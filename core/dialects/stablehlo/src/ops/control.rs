@@ -92,7 +92,8 @@ ops! {
     /// Makes a tuple.
     TUPLE_OP = computes("stablehlo.tuple", Tuple::SCHEMA, tuple).with(&Eval(eval::tuple));
     /// One field of a tuple.
-    GET_TUPLE_ELEMENT = computes("stablehlo.get_tuple_element", GetTupleElement::SCHEMA, field).with(&Eval(eval::field));
+    GET_TUPLE_ELEMENT =
+        computes("stablehlo.get_tuple_element", GetTupleElement::SCHEMA, field).with(&Eval(eval::field));
     /// A token that comes after all the given ones.
     AFTER_ALL = OpDef::new("stablehlo.after_all", AfterAll::SCHEMA).pure().with(&Eval(eval::token));
     /// A new token. Deprecated for `after_all`.

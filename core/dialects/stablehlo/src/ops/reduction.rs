@@ -52,9 +52,11 @@ schema! {
 
 ops! {
     /// Combines the elements along some dimensions.
-    REDUCE = nests("stablehlo.reduce", Reduce::SCHEMA, reduce).syntax(parse_reduce, print_reduce).with(&Eval(eval::reduce));
+    REDUCE =
+        nests("stablehlo.reduce", Reduce::SCHEMA, reduce).syntax(parse_reduce, print_reduce).with(&Eval(eval::reduce));
     /// Combines the elements in each position of a sliding window.
-    REDUCE_WINDOW = nests("stablehlo.reduce_window", ReduceWindow::SCHEMA, reduce_window).with(&Eval(eval::reduce_window));
+    REDUCE_WINDOW =
+        nests("stablehlo.reduce_window", ReduceWindow::SCHEMA, reduce_window).with(&Eval(eval::reduce_window));
     /// Selects an element in each position of a sliding window, and combines an element of the source into its place.
     SELECT_AND_SCATTER = nests("stablehlo.select_and_scatter", SelectAndScatter::SCHEMA, select_and_scatter)
         .with(&Eval(eval::select_and_scatter));
