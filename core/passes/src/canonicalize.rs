@@ -3,7 +3,7 @@
 use irpad_ir::prelude::*;
 use irpad_ir::rewrite::Simplify;
 
-use crate::merge_blocks::{drop_redundant_arguments, merge_identical_blocks};
+use irpad_ir::rewrite::{drop_redundant_arguments, merge_identical_blocks};
 
 const SIMPLIFY: OptionKind = OptionKind::Choice(&["disabled", "normal", "aggressive"]);
 

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use hashbrown::HashTable;
 use irpad_ir::dominance::DominatorTree;
 use irpad_ir::prelude::*;
+use irpad_ir::rewrite::{hash_header, same_header, same_types};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 pub static CSE: PassDef = PassDef {
@@ -134,25 +135,6 @@ impl Cse {
             rw.set_op_loc(earlier, op.loc(rw));
         }
     }
-}
-
-/// Hashes what [`same_header`] compares.
-pub(crate) fn hash_header(ir: &Ir, op: Op, hasher: &mut FxHasher) {
-    (std::ptr::from_ref(op.def(ir)), op.attrs(ir), op.slots(ir)).hash(hasher);
-    op.results(ir).iter().for_each(|result| result.ty(ir).hash(hasher));
-}
-
-/// Whether two ops differ only in which values they use, in their successors and in the contents of their regions.
-pub(crate) fn same_header(ir: &Ir, a: Op, b: Op) -> bool {
-    let counts = |op: Op| (op.operands(ir).len(), op.regions(ir).len(), op.successors(ir).len());
-    a.def(ir) == b.def(ir)
-        && (a.is_registered(ir) || a.name(ir) == b.name(ir))
-        && (a.attrs(ir), a.slots(ir), counts(a)) == (b.attrs(ir), b.slots(ir), counts(b))
-        && same_types(ir, a.results(ir), b.results(ir))
-}
-
-fn same_types(ir: &Ir, a: &[Value], b: &[Value]) -> bool {
-    a.iter().map(|value| value.ty(ir)).eq(b.iter().map(|value| value.ty(ir)))
 }
 
 /// The operands, in an order that equal ops share.

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::call_graph::CallGraph;
 use crate::inline::returns;
-use crate::merge_blocks::retain_arguments;
+use irpad_ir::rewrite::retain_arguments;
 
 pub static REMOVE_DEAD_VALUES: PassDef = PassDef {
     title: "RemoveDeadValues",

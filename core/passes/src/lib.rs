@@ -7,7 +7,6 @@ mod cse;
 mod dead_values;
 mod inline;
 mod locations;
-mod merge_blocks;
 mod motion;
 mod pipeline;
 mod sccp;

@@ -42,7 +42,12 @@ impl Default for Greedy<'_> {
             top_down: false,
             fold: true,
             pool_constants: true,
-            simplify: vec![erase_unreachable_blocks, erase_dead_values],
+            simplify: vec![
+                erase_unreachable_blocks,
+                erase_dead_values,
+                super::merge_identical_blocks,
+                super::drop_redundant_arguments,
+            ],
             max_rounds: 10,
             max_rewrites: u64::MAX,
             actions: Vec::new(),
@@ -53,7 +58,8 @@ impl Default for Greedy<'_> {
 impl<'p> Greedy<'p> {
     /// What `canonicalize` does by default.
     pub fn canonicalize() -> Greedy<'p> {
-        Greedy { canonical: true, top_down: true, ..Greedy::default() }
+        let simplify: Vec<Simplify> = vec![erase_unreachable_blocks, erase_dead_values];
+        Greedy { canonical: true, top_down: true, simplify, ..Greedy::default() }
     }
 
     pub fn add(&mut self, root: &OpDef, patterns: &[Pattern]) -> &mut Self {

@@ -6,6 +6,7 @@ mod clone;
 pub mod flow;
 mod fold;
 mod greedy;
+mod merge;
 mod regions;
 mod worklist;
 
@@ -17,6 +18,9 @@ pub use build::NewOp;
 pub use clone::Mapping;
 pub use fold::{ConstantPool, Fold, Known, Mixed};
 pub use greedy::{Greedy, Simplify};
+pub use merge::{
+    drop_redundant_arguments, hash_header, merge_identical_blocks, retain_arguments, same_header, same_types,
+};
 pub use regions::{erase_dead_values, erase_unreachable_blocks};
 
 use crate::prelude::*;

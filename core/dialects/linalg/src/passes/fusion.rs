@@ -86,6 +86,8 @@ fn fuse(consumer: Structured, rw: &mut Rewriter, position: usize) -> Option<()> 
     nest.maps = origins.iter().map(map).collect();
     let operands: Values = origins.iter().map(|&(op, at)| op.operand(rw, at)).collect();
     crate::verify::bounds(rw, &nest, &rw.types_of(&operands)).ok()?;
+    let covering = origins.iter().zip(&nest.maps).filter(|((op, at), _)| *op != producer || *at < own_inputs);
+    (nest.is_parallel() || maps::sources(nest.loops(), covering.map(|(_, map)| map)).is_some()).then_some(())?;
     // An output that is read must be updated once for each element, as it was.
     (kept.iter().all(|&output| !producer.reads(rw, output)) || maps::is_permutation(&own_loops)).then_some(())?;
 

@@ -2,10 +2,28 @@
 
 use std::hash::{Hash, Hasher};
 
-use irpad_ir::prelude::*;
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::cse::{hash_header, same_header};
+use crate::prelude::*;
+
+/// Hashes what [`same_header`] compares.
+pub fn hash_header(ir: &Ir, op: Op, hasher: &mut FxHasher) {
+    (std::ptr::from_ref(op.def(ir)), op.attrs(ir), op.slots(ir)).hash(hasher);
+    op.results(ir).iter().for_each(|result| result.ty(ir).hash(hasher));
+}
+
+/// Whether two ops differ only in which values they use, in their successors and in the contents of their regions.
+pub fn same_header(ir: &Ir, a: Op, b: Op) -> bool {
+    let counts = |op: Op| (op.operands(ir).len(), op.regions(ir).len(), op.successors(ir).len());
+    a.def(ir) == b.def(ir)
+        && (a.is_registered(ir) || a.name(ir) == b.name(ir))
+        && (a.attrs(ir), a.slots(ir), counts(a)) == (b.attrs(ir), b.slots(ir), counts(b))
+        && same_types(ir, a.results(ir), b.results(ir))
+}
+
+pub fn same_types(ir: &Ir, a: &[Value], b: &[Value]) -> bool {
+    a.iter().map(|value| value.ty(ir)).eq(b.iter().map(|value| value.ty(ir)))
+}
 
 fn regions_with_branches(ir: &Ir, root: Region) -> Vec<Region> {
     let inner = root.pre_order(ir).flat_map(|op| op.regions(ir)).copied();
@@ -155,7 +173,7 @@ fn common_value(ir: &Ir, block: Block, position: usize) -> Option<Value> {
 }
 
 /// Drops some arguments of a block, and what its branches pass to them.
-pub(crate) fn retain_arguments(rw: &mut Rewriter, block: Block, kept: &[bool]) {
+pub fn retain_arguments(rw: &mut Rewriter, block: Block, kept: &[bool]) {
     for (branch, successor) in block.incoming(rw).collect::<Vec<_>>() {
         let passed = branch.successor_operands(rw, successor).unwrap_or_default().iter().zip(kept);
         let passed: Vec<_> = passed.filter_map(|(&value, &is_kept)| is_kept.then_some(value)).collect();
