@@ -206,7 +206,7 @@ impl Liveness {
                 }
             }
             let is_container = op.has(ir, Traits::SYMBOL);
-            if is_container || !(op.has(ir, Traits::TERMINATOR) || op.is_removable(ir)) {
+            if is_container || !(op.has(ir, Traits::TERMINATOR) || op.has_no_effects(ir)) {
                 pending.push(Item::Op(op));
             }
         }

@@ -159,6 +159,11 @@ impl<'a> Analysis<'a> {
         self.in_place.contains(&used)
     }
 
+    /// Whether some op writes in place to memory that a tensor may share.
+    pub fn is_written(&self, value: Value) -> bool {
+        self.set_of.get(&value).is_some_and(|&set| !self.sets[set].writes.is_empty())
+    }
+
     fn first_with_buffer(&self, value: Value) -> Value {
         self.same_as.get(&value).copied().unwrap_or(value)
     }
@@ -237,7 +242,7 @@ impl<'a> Analysis<'a> {
                     let is_same = |at| results.len() == 1 && returned(at).all(|value| self.are_same(value, argument));
                     Parameter {
                         is_read: self.model.is_read(argument),
-                        is_written: self.set_of.get(&argument).is_some_and(|&set| !self.sets[set].writes.is_empty()),
+                        is_written: self.is_written(argument),
                         results: results
                             .iter()
                             .map(|&at| (at, if is_same(at) { Relation::Same } else { Relation::Overlaps }))

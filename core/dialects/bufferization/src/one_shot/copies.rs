@@ -1,13 +1,13 @@
 //! Making explicit the copies that the analysis asks for.
 
 use irpad_base::arith;
-use irpad_control::scf::{self, For};
+use irpad_control::scf;
 use irpad_ir::prelude::*;
 use irpad_linalg::Structured;
 use irpad_tensor::mixed::{self, Values};
 use irpad_tensor::slice::{self, Slice};
 use irpad_tensor::tensor;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
 use super::model::Model;
@@ -54,27 +54,49 @@ pub fn where_needed(analysis: &Analysis, root: Op) -> Vec<NewBuffer> {
         for used in copyable_uses(model, op).into_iter().filter(|&used| !analysis.is_in_place(used)) {
             plan.push(new_buffer(model, used, !analysis.conflicts.definitions(used.value(model)).is_empty()));
         }
-        let escaping = escaping_from_loop(analysis, op).filter(|_| model.knows(op)).unwrap_or_default();
+        let escaping = escaping_from_loop(analysis, op);
         plan.extend(escaping.into_iter().map(|used| NewBuffer { used, view: None, needs_contents: true }));
     }
     plan
 }
 
-/// The analysis takes each result of a loop to share memory with its own initial value at most. These break that.
-fn escaping_from_loop(analysis: &Analysis, op: Op) -> Option<Vec<Use>> {
-    let ir = analysis.model.ir;
-    let region = *op.regions(ir).first().filter(|_| op.is(ir, &scf::FOR) || op.is(ir, &scf::WHILE))?;
-    let end = region.terminator(ir)?;
-    let handed = end.operand_uses(ir).skip(end.forwarded_positions(ir)?.1.start).enumerate();
-    let escapes = |&(at, used): &(usize, Use)| match op.cast::<For>(ir) {
-        _ if !is_tensor(ir, used.value(ir)) || analysis.keeps_buffer(op, at) => false,
-        Some(op) => {
-            let is_local = |value: Value| region.defines(ir, value) && value.argument_of(ir) != region.entry(ir);
-            !analysis.sharing(&used.value(ir)).iter().all(|&value| value == op.carried(ir)[at] || is_local(value))
+/// The analysis takes each value that a loop carries to share memory with its own initial value at most. These break that.
+fn escaping_from_loop(analysis: &Analysis, op: Op) -> Vec<Use> {
+    let (ir, mut escaping) = (analysis.model.ir, Vec::new());
+    let is_for = op.is(ir, &scf::FOR);
+    if !analysis.model.knows(op) || !(is_for || op.is(ir, &scf::WHILE)) {
+        return escaping;
+    }
+    let first = op.regions(ir)[0];
+    let carried = &first.arguments(ir)[usize::from(is_for)..];
+    for &region in op.regions(ir) {
+        let Some((end, (_, positions))) =
+            region.terminator(ir).and_then(|end| Some((end, end.forwarded_positions(ir)?)))
+        else {
+            continue;
+        };
+        let mut handed_sets = FxHashSet::default();
+        for (at, used) in end.operand_uses(ir).skip(positions.start).enumerate() {
+            let value = used.value(ir);
+            if !is_tensor(ir, value) || analysis.keeps_buffer(op, at) {
+                continue;
+            }
+            let own = region.arguments(ir).get(at + usize::from(is_for));
+            let is_local = |value: &Value| region.defines(ir, *value) && value.argument_of(ir) != region.entry(ir);
+            let sharing = analysis.sharing(&value);
+            let is_shared =
+                !handed_sets.insert(sharing[0]) || !sharing.iter().all(|value| Some(value) == own || is_local(value));
+            // What the body of a `while` yields only lives until the test hands on a copy.
+            let matters = || is_for || analysis.is_written(value) || analysis.is_written(carried[at]);
+            let is_updated =
+                || carried.get(at).into_iter().chain(op.results(ir).get(at)).any(|&later| analysis.is_written(later));
+            let is_constant = || sharing.iter().any(|&value| !analysis.model.is_writable(value));
+            if end.is(ir, &scf::CONDITION) || (is_shared && matters()) || (is_updated() && is_constant()) {
+                escaping.push(used);
+            }
         }
-        None => true,
-    };
-    Some(handed.filter(escapes).map(|each| each.1).collect())
+    }
+    escaping
 }
 
 pub fn insert(rw: &mut Rewriter, plan: Vec<NewBuffer>) -> Result<Origins> {

@@ -183,10 +183,12 @@ impl<'a> Model<'a> {
             }
     }
 
-    /// Whether a copy of this operand would defeat the op's purpose.
+    /// Whether a copy of this operand would defeat the op's purpose, or cannot be made as it has no rank.
     pub fn must_be_in_place(&self, used: Use) -> bool {
         let op = used.owner(self);
-        self.knows(op) && [&scf::YIELD, &scf::CONDITION, &MATERIALIZE_IN_DESTINATION].contains(&op.def(self))
+        let is_unranked = used.value(self).ty(self).rank(self).is_none();
+        self.knows(op)
+            && (is_unranked || [&scf::YIELD, &scf::CONDITION, &MATERIALIZE_IN_DESTINATION].contains(&op.def(self)))
     }
 
     /// The values that may share the memory of an operand which is used in place.

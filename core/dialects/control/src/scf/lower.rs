@@ -21,7 +21,7 @@ pub static CONVERT_SCF_TO_CF: PassDef = PassDef {
 
 type Lowering = (&'static OpDef, fn(Op, &mut Rewriter) -> Option<()>);
 
-static TO_LOOPS: [Lowering; 2] = [(&FORALL, forall_to_loops), (&PARALLEL, parallel_to_loops)];
+static TO_LOOPS: [Lowering; 3] = [(&IF, drop_negation), (&FORALL, forall_to_loops), (&PARALLEL, parallel_to_loops)];
 static TO_BLOCKS: [Lowering; 5] = [
     (&FOR, for_loop),
     (&IF, if_else),
@@ -43,6 +43,11 @@ fn run(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
         }
     }
     Ok(())
+}
+
+fn drop_negation(op: Op, rw: &mut Rewriter) -> Option<()> {
+    rw.fold_with_constants(op);
+    Some(())
 }
 
 /// Moves the body of a parallel loop to the cursor, and returns `totals` combined with what it gives.
@@ -150,7 +155,6 @@ fn for_loop(op: Op, rw: &mut Rewriter) -> Option<()> {
 }
 
 fn if_else(op: Op, rw: &mut Rewriter) -> Option<()> {
-    rw.fold_with_constants(op);
     let gap = Gap::open(op, rw)?;
     let mut exit = gap.rest;
     if !op.results(rw).is_empty() {
