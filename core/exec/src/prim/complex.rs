@@ -161,8 +161,9 @@ impl C {
     fn log(self) -> Self {
         let (large, small) = (self.0.abs().max(self.1.abs()), self.0.abs().min(self.1.abs()));
         let radius = self.abs();
-        if radius.is_infinite() && !self.is_infinite() {
-            return C(log(hypot(self.0 / 2.0, self.1 / 2.0)) + std::f64::consts::LN_2, self.angle());
+        if radius.is_subnormal() || (radius.is_infinite() && !self.is_infinite()) {
+            // The radius lost digits or overflowed, but the ratio of the parts does neither.
+            return C(log(large) + 0.5 * log1p((small / large) * (small / large)), self.angle());
         }
         let near_one = (0.7..1.5).contains(&radius);
         C(if near_one { 0.5 * log1p((large - 1.0) * (large + 1.0) + small * small) } else { log(radius) }, self.angle())
