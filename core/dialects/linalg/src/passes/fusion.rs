@@ -8,7 +8,7 @@ use irpad_tensor::tensor;
 
 use super::{clone_body, expansion, operands, replace};
 use crate::maps::{self, Positions};
-use crate::{GENERIC, Nest, Structured, build, rewrites};
+use crate::{GENERIC, Nest, PACK, Structured, UNPACK, build, pack, rewrites};
 
 pub fn run(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
     let mut greedy = Greedy::default();
@@ -31,6 +31,7 @@ pub fn run(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
         greedy.add(def, def.patterns);
     }
     greedy.add(&tensor::CAST, patterns![rewrites::cast_of_result]);
+    greedy.add(&PACK, patterns![pack::rewrites::operand_casts]).add(&UNPACK, patterns![pack::rewrites::operand_casts]);
     for def in crate::DIALECT.ops().filter(|def| def.interface::<crate::Form>().is_some()) {
         greedy.add(def, patterns![expansion::collapsed_input]);
         greedy.add(def, if *def == GENERIC { patterns![rewrites::identity] } else { &[] });
