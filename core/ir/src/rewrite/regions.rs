@@ -23,9 +23,9 @@ pub fn erase_unreachable_blocks(rw: &mut Rewriter, region: Region) -> bool {
 /// Erases the ops and block arguments that nothing with an effect depends on, even if they form a cycle.
 /// Returns whether there were any.
 pub fn erase_dead_values(rw: &mut Rewriter, region: Region) -> bool {
-    // Without branches or graph regions there is no cycle, and the driver has erased the rest.
+    // Without branches or graph regions there is no cycle, so all is live unless some op is plainly dead.
     let may_cycle = |region: &Region| region.entry(rw) != region.last_block(rw) || region.is_graph(rw);
-    if !may_cycle(&region) && !region.pre_order(rw).any(|op| op.regions(rw).iter().any(may_cycle)) {
+    if !may_cycle(&region) && !region.pre_order(rw).any(|op| op.is_dead(rw) || op.regions(rw).iter().any(may_cycle)) {
         return false;
     }
     let ops: Vec<_> = region.pre_order(rw).collect();
