@@ -208,7 +208,8 @@ fn verify_base(op: Op, ir: &Ir) -> Result {
     }
 }
 
-/// The definition that an `irdl.base` or `irdl.parametric` refers to, if it has a symbol. Paths start at the dialect's name.
+/// The definition that an `irdl.base` or `irdl.parametric` refers to, if it has a symbol. Paths start at the
+/// dialect's name.
 pub fn referenced(op: Op, ir: &Ir, symbols: &mut SymbolTables) -> Result<Option<Op>> {
     let Some(path) = op.properties(ir)[0].and_then(|attr| attr.as_symbol(ir)) else { return Ok(None) };
     let dialect = op.self_and_ancestors(ir).find(|op| op.is(ir, &DIALECT));

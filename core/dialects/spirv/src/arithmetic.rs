@@ -145,7 +145,8 @@ ops! {
     /// Negates an integer.
     S_NEGATE = folding("spirv.SNegate", IntCellUnary::SCHEMA, &Computes(Prim::Neg), folds::involution);
     /// The sum and the carry, in a struct.
-    I_ADD_CARRY = extended("spirv.IAddCarry", &Computes(Prim::Add)).commutative().patterns(patterns![folds::split_extended]);
+    I_ADD_CARRY =
+        extended("spirv.IAddCarry", &Computes(Prim::Add)).commutative().patterns(patterns![folds::split_extended]);
     /// The difference and the borrow, in a struct.
     I_SUB_BORROW = extended("spirv.ISubBorrow", &Computes(Prim::Sub));
     /// The low and high halves of a signed product, in a struct.

@@ -58,7 +58,8 @@ ops! {
         .verify(verify_insert)
         .with(&Specializable);
     /// The element of a vector at a computed index.
-    VECTOR_EXTRACT_DYNAMIC = computed("spirv.VectorExtractDynamic", ExtractDynamic::SCHEMA, &Eval(eval_extract_dynamic));
+    VECTOR_EXTRACT_DYNAMIC =
+        computed("spirv.VectorExtractDynamic", ExtractDynamic::SCHEMA, &Eval(eval_extract_dynamic));
     /// A vector with the element at a computed index replaced.
     VECTOR_INSERT_DYNAMIC = computed("spirv.VectorInsertDynamic", InsertDynamic::SCHEMA, &Eval(eval_insert_dynamic));
     /// Picks elements of two vectors. The index 0xffffffff leaves one undefined.

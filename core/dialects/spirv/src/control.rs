@@ -110,7 +110,8 @@ ops! {
     /// Ends a block that is never run.
     UNREACHABLE = terminator("spirv.Unreachable", Bare::SCHEMA, &Eval(eval_unreachable)).verify(verify_unreachable);
     /// Discards the fragment, and ends the shader.
-    KILL = terminator("spirv.Kill", Bare::SCHEMA, &Eval(|_, _| bail!("it discards the fragment, so there is no result")))
+    KILL =
+        terminator("spirv.Kill", Bare::SCHEMA, &Eval(|_, _| bail!("it discards the fragment, so there is no result")))
         .verify(|_, _| Ok(()));
     /// Blocks that branch apart from a header, and meet again in a merge block.
     SELECTION = structured("spirv.mlir.selection", Selection::SCHEMA)

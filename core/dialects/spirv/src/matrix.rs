@@ -70,7 +70,8 @@ ops! {
     /// The product of a row and a matrix.
     VECTOR_TIMES_MATRIX = product("spirv.VectorTimesMatrix", VectorTimesMatrix::SCHEMA);
     /// Swaps rows and columns.
-    TRANSPOSE = computed("spirv.Transpose", Transpose::SCHEMA, &Eval(|op, c| c.define_view(op, |all| all.transpose(&[1, 0]))))
+    TRANSPOSE =
+        computed("spirv.Transpose", Transpose::SCHEMA, &Eval(|op, c| c.define_view(op, |all| all.transpose(&[1, 0]))))
         .verify(verify_transpose);
 }
 

@@ -36,7 +36,11 @@ schema! {
         regions { body: Blocks::Any }
     }
     EntryPoint {
-        properties { execution_model: ExecutionModelAttr, function as "fn": FlatSymbolAttr, variables as "interface": SymbolListAttr }
+        properties {
+            execution_model: ExecutionModelAttr,
+            function as "fn": FlatSymbolAttr,
+            variables as "interface": SymbolListAttr,
+        }
         syntax "$execution_model $function `` custom<Rest>($variables)" directives [&REST]
     }
     ExecutionMode {
@@ -88,7 +92,8 @@ ops! {
         .syntax(parse_func, print_func)
         .verify(verify_func);
     /// Declares a function as a shader or a kernel, with the global variables of its interface.
-    ENTRY_POINT = OpDef::new("spirv.EntryPoint", EntryPoint::SCHEMA).verify(in_module).verify_symbols(verify_entry_point);
+    ENTRY_POINT = OpDef::new("spirv.EntryPoint", EntryPoint::SCHEMA)
+        .verify(in_module).verify_symbols(verify_entry_point);
     /// Says how an entry point is run.
     EXECUTION_MODE = OpDef::new("spirv.ExecutionMode", ExecutionMode::SCHEMA).verify(in_module);
 }

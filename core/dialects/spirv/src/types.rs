@@ -132,7 +132,10 @@ fn parse_sampled_image(p: &mut Parser) -> Result<Params> {
 
 fn parse_coop_matrix(p: &mut Parser) -> Result<Params> {
     let shape = p.extents()?;
-    ensure!(matches!(shape[..], [(0..), (0..)]), "a cooperative matrix needs its rows and columns, as in '8x16xf32'");
+    ensure!(
+        matches!(shape[..], [0..=0xffff_ffff, 0..=0xffff_ffff]),
+        "a cooperative matrix needs its rows and columns, as in '8x16xf32'"
+    );
     let mut params = parse_with_words(p, &[&SCOPE, &MATRIX_USE])?;
     params.insert(1, p.i64_array_attr(&shape));
     Ok(params)

@@ -11,7 +11,7 @@ pub struct Words(pub &'static str);
 pub const fn words(name: &'static str, cases: &'static Words) -> ItemDef {
     let body = ItemBody::Custom(
         |p| p.enclosed("<>", |p| Ok(smallvec![p.cx.str_attr(p.word()?)])),
-        |p, params| _ = write!(p, "<{}>", text(p.cx, params[0])),
+        |p, params| write!(p, "<{}>", text(p.cx, params[0])),
     );
     let def = ItemDef::new(name, body).verify(|cx, item| position(item.def, text(cx, item.params[0])).map(drop));
     ItemDef { extension: Some(cases), ..def }

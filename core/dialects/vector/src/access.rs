@@ -35,27 +35,28 @@ schema! {
         operands { base: RANKED_MEMREF, indices[]: INDEX, mask: MASK, padding: T }
         results { vector: T }
         properties { alignment[?]: AlignmentAttr }
-        syntax "$base `[` $indices `]` `,` $mask `,` $padding attr-dict `:` type($base) `,` type($mask) `,` type($padding)
-                `into` type($vector)"
+        syntax "$base `[` $indices `]` `,` $mask `,` $padding attr-dict `:` type($base) `,` type($mask) `,`
+                type($padding) `into` type($vector)"
     }
     MaskedStore {
         operands { base: RANKED_MEMREF, indices[]: INDEX, mask: MASK, vector: LANES }
         properties { alignment[?]: AlignmentAttr }
-        syntax "$base `[` $indices `]` `,` $mask `,` $vector attr-dict `:` type($base) `,` type($mask) `,` type($vector)"
+        syntax "$base `[` $indices `]` `,` $mask `,` $vector attr-dict `:` type($base) `,` type($mask) `,`
+                type($vector)"
     }
     Gather<T: LANES> {
         operands { base: RANKED, indices[]: INDEX, offsets: OFFSETS, mask: MASK, padding: T }
         results { vector: T }
         properties { alignment[?]: AlignmentAttr }
-        syntax "$base `[` $indices `]` `[` $offsets `]` `,` $mask `,` $padding attr-dict `:` type($base) `,` type($offsets)
-                `,` type($mask) `,` type($padding) `into` type($vector)"
+        syntax "$base `[` $indices `]` `[` $offsets `]` `,` $mask `,` $padding attr-dict `:` type($base) `,`
+                type($offsets) `,` type($mask) `,` type($padding) `into` type($vector)"
     }
     Scatter {
         operands { base: RANKED, indices[]: INDEX, offsets: OFFSETS, mask: MASK, vector: LANES }
         results { result[?]: RANKED_TENSOR }
         properties { alignment[?]: AlignmentAttr }
-        syntax "$base `[` $indices `]` `[` $offsets `]` `,` $mask `,` $vector attr-dict `:` type($base) `,` type($offsets)
-                `,` type($mask) `,` type($vector) (`->` type($result)^)?"
+        syntax "$base `[` $indices `]` `[` $offsets `]` `,` $mask `,` $vector attr-dict `:` type($base) `,`
+                type($offsets) `,` type($mask) `,` type($vector) (`->` type($result)^)?"
     }
     TypeCast {
         operands { source: MEMREF.static_shape() }
@@ -82,11 +83,13 @@ ops! {
     /// Writes the elements that a mask has set next to each other.
     COMPRESS_STORE = access("vector.compressstore", MaskedStore::SCHEMA, &Eval(eval::scattered)).verify(verify_packed);
     /// Reads elements at a vector of offsets.
-    GATHER = access("vector.gather", Gather::SCHEMA, &Eval(eval::scattered)).with(&Maskable(|op, ir| Ok(axes(ir, op.ty(ir)))));
+    GATHER = access("vector.gather", Gather::SCHEMA, &Eval(eval::scattered))
+        .with(&Maskable(|op, ir| Ok(axes(ir, op.ty(ir)))));
     /// Writes elements at a vector of offsets, in order.
     SCATTER = access("vector.scatter", Scatter::SCHEMA, &Eval(eval::scattered)).verify(verify_scatter);
     /// The same memory, with its last dimensions as vectors.
-    TYPE_CAST = crate::op("vector.type_cast", TypeCast::SCHEMA, &Eval(|op, c| c.identity(op))).pure().verify(verify_type_cast);
+    TYPE_CAST = crate::op("vector.type_cast", TypeCast::SCHEMA, &Eval(|op, c| c.identity(op)))
+        .pure().verify(verify_type_cast);
 }
 
 pub fn is_write(op: Op, ir: &Ir) -> bool {

@@ -57,7 +57,8 @@ ops! {
         .verify(verify_outer_product)
         .with(&Maskable(|op, ir| Ok(axes(ir, op.ty(ir)))));
     /// A product and a sum, rounded once.
-    FMA = crate::op("vector.fma", Fma::SCHEMA, &Eval(|op, c| c.elementwise(op, Prim::Fma))).pure().is(Traits::ELEMENTWISE);
+    FMA = crate::op("vector.fma", Fma::SCHEMA, &Eval(|op, c| c.elementwise(op, Prim::Fma)))
+        .pure().is(Traits::ELEMENTWISE);
 }
 
 /// A dictionary of the properties, in which the iterator types are strings.

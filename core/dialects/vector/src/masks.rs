@@ -29,7 +29,8 @@ schema! {
 
 ops! {
     /// A mask that is set in a block of these sizes, from the first element on.
-    CONSTANT_MASK = crate::op("vector.constant_mask", ConstantMask::SCHEMA, &Eval(eval_block)).pure().verify(verify_constant);
+    CONSTANT_MASK = crate::op("vector.constant_mask", ConstantMask::SCHEMA, &Eval(eval_block))
+        .pure().verify(verify_constant);
     /// A mask that is set in a block of computed sizes, from the first element on.
     CREATE_MASK = crate::op("vector.create_mask", CreateMask::SCHEMA, &Eval(eval_block))
         .pure()
@@ -120,7 +121,7 @@ fn verify_masked(op: Op, ir: &Ir) -> Result {
     };
     let Some(Maskable(wanted)) = inner.interface(ir) else { bail!("cannot mask '{}'", inner.name(ir)) };
     ensure!(body.yielded(ir) == inner.results(ir), "must yield the results of the op that it masks");
-    let takes_passthru = inner.is(ir, &crate::transfer::TRANSFER_READ) || inner.is(ir, &crate::access::GATHER);
+    let takes_passthru = inner.is(ir, &crate::transfer::TRANSFER_READ);
     ensure!(
         passthru.is_none() || takes_passthru,
         "cannot give '{}' a value for the elements that are masked off",

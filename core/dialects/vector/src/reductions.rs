@@ -16,7 +16,8 @@ schema! {
         operands { vector: T, acc[?]: T.element() }
         results { dest: T.element() }
         properties { kind: Kind, fastmath: FastMath = "<none>" }
-        syntax "$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` type($dest)"
+        syntax "$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into`
+                type($dest)"
     }
     MultiReduction<T: ANY> {
         operands { source: LANES, acc: T }
