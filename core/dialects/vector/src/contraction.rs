@@ -142,7 +142,7 @@ fn verify_contract(op: Op, ir: &Ir) -> Result {
     ensure!(!element.is_int(ir) || element.is_signless(ir), "needs signless integers, not {}", element.show(ir));
     ensure!(result.rank(ir) != Some(0), "needs a scalar result, not {}", result.show(ir));
     let mut users = vec![[false; 3]; contract.space(ir)?.len()];
-    for operand in 0..3 {
+    for operand in [0, 1, 2] {
         contract.iterators_of(ir, operand)?.into_iter().for_each(|iterator| users[iterator][operand] = true);
     }
     let iterators = contract.iterator_types(ir);
