@@ -41,6 +41,17 @@ pub struct Convolution {
 /// Convolves operands of one type, padding with zeros. Sums run over the window, then over the input features, as
 /// [`contract`] takes them.
 pub fn convolution(cx: &Context, input: &Tensor, kernel: &Tensor, conv: &Convolution) -> Result<Tensor> {
+    convolution_from(cx, &Tensor::blank(input.elem(), State::Defined), input, kernel, conv)
+}
+
+/// A [`convolution`] whose sums begin at `start`: one element for all, or one for each output feature.
+pub fn convolution_from(
+    cx: &Context,
+    start: &Tensor,
+    input: &Tensor,
+    kernel: &Tensor,
+    conv: &Convolution,
+) -> Result<Tensor> {
     let spatial = conv.window.len();
     let (input_order, output_order) = (conv.input.order(spatial)?, conv.output.order(spatial)?);
     let reversed: Dims = conv.reversed.iter().map(|axis| axis.saturating_add(1)).collect();
@@ -84,7 +95,9 @@ pub fn convolution(cx: &Context, input: &Tensor, kernel: &Tensor, conv: &Convolu
             loops.push((shape[axis], outer(at).1, 0));
         }
     }
-    let init = zero.splat(&loops.iter().map(|axis| axis.0).collect::<Dims>())?;
+    let features = &[conv.output.feature][..start.rank().min(1)];
+    let init = start.read(cx, &start.view().broadcast(&shape, features)?)?;
+    let init = init.reshape(&loops.iter().map(|axis| axis.0).collect::<Dims>())?;
     loops.extend(
         (1..=spatial).map(|at| (tap(at).0, patches.strides()[spatial + 2 + input_order[at]] as i64, tap(at).1)),
     );

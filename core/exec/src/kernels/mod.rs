@@ -19,7 +19,7 @@ mod window;
 
 pub use combine::{Combiner, map};
 pub use contract::{DotDims, contract, dot_general};
-pub use convolution::{ConvDims, Convolution, convolution};
+pub use convolution::{ConvDims, Convolution, convolution, convolution_from};
 pub use fft::{Fft, fft};
 pub use fusion::elementwise;
 pub use indexing::{Bounds, IndexDims, gather, scatter};

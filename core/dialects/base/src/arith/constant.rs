@@ -30,8 +30,7 @@ pub fn mixed_index(rw: &mut Rewriter, index: Mixed) -> Value {
 }
 
 fn check(cx: &Context, attr: Attr, ty: Type) -> Result {
-    let element = ty.element(cx);
-    ensure!(!element.is_int(cx) || element.is_signless(cx), "needs a signless integer, not {}", element.show(cx));
+    ensure!(!ty.is_int(cx) || ty.is_signless(cx), "needs a signless integer, not {}", ty.show(cx));
     let is_number = matches!(attr.kind(cx), AttrKind::Int(..) | AttrKind::Float(..));
     ensure!(is_number || attr.is_elements(cx), "holds an integer, a float or elements, not {}", attr.show(cx));
     let is_splat = attr.as_dense(cx).is_some_and(Dense::is_splat);

@@ -53,7 +53,11 @@ pub fn convolution(op: Op, c: &mut Compiler) -> Result {
     let weights = centred(op, c, [1, 4], operand_sign(op, ir, 1), sums)?;
     let (window, is_depthwise, is_transposed) =
         (window(op, ir), op.is(ir, &DEPTHWISE_CONV2D), op.is(ir, &TRANSPOSE_CONV2D));
-    let result = rearrange(c, [input, weights], move |cx, [input, mut weights]| {
+    // Floats are summed in the order of the lowering to linalg, so that both give the same bits.
+    let starts_with_bias = !is_int(sums) && !is_depthwise;
+    let [_, _, bias] = c.operands(op);
+    let start = if starts_with_bias { c.convert(bias, Sign::Signed, sums)? } else { c.int(sums, 0) };
+    let result = rearrange(c, [input, weights, start], move |cx, [input, mut weights, start]| {
         let last = window.len() + 1;
         exec::ensure!(weights.rank() == last + 1, "the weights have rank {}, not {}", weights.rank(), last + 1);
         let images = || ConvDims { batch: 0, feature: last, spatial: (1..last).collect() };
@@ -83,12 +87,13 @@ pub fn convolution(op: Op, c: &mut Compiler) -> Result {
         } else {
             check_travel(&input, &conv.window)?;
         }
-        kernels::convolution(cx, &input, &weights, &conv)
+        kernels::convolution_from(cx, &start, &input, &weights, &conv)
     })?;
-    let [_, _, bias] = c.operands(op);
+    if starts_with_bias {
+        return define_converted(op, c, result);
+    }
     let terms = [c.convert(result, Sign::Signed, elem)?, c.convert(bias, operand_sign(op, ir, 2), elem)?];
-    let result = c.prim_broadcast(Prim::Add, &terms)?;
-    c.define(op, result)
+    elementwise::arithmetic(op, c, Prim::Add, &terms, "a sum with its bias")
 }
 
 /// Reduces each window of some images.

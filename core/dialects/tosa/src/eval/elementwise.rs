@@ -13,26 +13,33 @@ fn define_i32(op: Op, c: &mut Compiler, wide: Reg, what: &str) -> Result {
 }
 
 /// The specification forbids overflow in i32, its only integer type for these ops. Other widths wrap.
-fn arithmetic(op: Op, c: &mut Compiler, prim: Prim, what: &str) -> Result {
+pub(super) fn arithmetic(op: Op, c: &mut Compiler, prim: Prim, operands: &[Reg], what: &str) -> Result {
     if op.ty(c.ir).element(c.ir) != Type::I32 {
-        return c.elementwise_broadcast(op, prim);
+        let result = c.prim_broadcast(prim, operands)?;
+        return c.define(op, result);
     }
-    let operands = c.regs(op.operands(c.ir));
     let wide = operands.iter().map(|&reg| c.convert(reg, Sign::Signed, Elem::I64)).collect::<exec::Result<Vec<_>>>()?;
     let exact = c.prim_broadcast(prim, &wide)?;
     define_i32(op, c, exact, what)
 }
 
 pub fn add(op: Op, c: &mut Compiler) -> Result {
-    arithmetic(op, c, Prim::Add, "a sum")
+    let terms: [Reg; 2] = c.operands(op);
+    arithmetic(op, c, Prim::Add, &terms, "a sum")
 }
 
 pub fn sub(op: Op, c: &mut Compiler) -> Result {
-    arithmetic(op, c, Prim::Sub, "a difference")
+    let terms: [Reg; 2] = c.operands(op);
+    arithmetic(op, c, Prim::Sub, &terms, "a difference")
 }
 
 pub fn abs(op: Op, c: &mut Compiler) -> Result {
-    if operand_sign(op, c.ir, 0).is_signed() { arithmetic(op, c, Prim::Abs, "a magnitude") } else { c.identity(op) }
+    let [input] = c.operands(op);
+    if operand_sign(op, c.ir, 0).is_signed() {
+        arithmetic(op, c, Prim::Abs, &[input], "a magnitude")
+    } else {
+        c.identity(op)
+    }
 }
 
 pub fn reciprocal(op: Op, c: &mut Compiler) -> Result {
