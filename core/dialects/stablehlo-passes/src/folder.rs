@@ -17,12 +17,6 @@ pub const OPTIONS: &[PassOption] = &[
         "The most elements that a fold may make, splats aside",
     ),
     PassOption::new("optimize-float", OptionKind::Flag, "true", "Fold floats too"),
-    PassOption::new(
-        "assume-no-undeclared-side-effects",
-        OptionKind::Flag,
-        "false",
-        "Ignored: declared effects are always trusted",
-    ),
 ];
 
 #[rustfmt::skip]

@@ -40,18 +40,15 @@ fn apply_identity(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (def, lhs, rhs) = (op.def(rw), op.operand(rw, 0), op.operand(rw, 1));
     let number = splat(rw, rhs)?;
     let is = |value: i64| number == Scalar::from_i64(number.elem(), value);
-    let is_zero = is(0) || number.as_float().is_some_and(|float| float.is_zero());
+    let is_integer_zero = number.as_int().is_some_and(Int::is_zero);
+    // Adding 0.0 changes -0.0, and multiplying by it changes a sign or gives NaN.
+    let is_neutral_zero = number.as_float().is_some_and(|float| float.is_zero() && float.is_negative() == (def == &ADD));
     let (is_neutral, absorbs) = match () {
-        _ if def == &MULTIPLY => (is(1) && !matches!(number, Scalar::Complex(..)), is_zero),
-        _ if def == &AND => (is(-1), is_zero),
-        _ if def == &OR => (is_zero, is(-1)),
-        _ => (is_zero, false),
+        _ if def == &MULTIPLY => (is(1) && !matches!(number, Scalar::Complex(..)), is_integer_zero),
+        _ if def == &AND => (is(-1), is_integer_zero),
+        _ if def == &OR => (is_integer_zero, is(-1)),
+        _ => (is_integer_zero || is_neutral_zero, false),
     };
-    if absorbs && number.as_int().is_none() && rhs.ty(rw) == op.ty(rw) {
-        rw.notify(
-            op.error(rw, "by zero becomes zero, as upstream, though an infinity or a NaN would give NaN").warning(),
-        );
-    }
     forward(op, rw, if is_neutral { lhs } else { absorbs.then_some(rhs)? })
 }
 
