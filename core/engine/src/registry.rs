@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use irpad_ir::{Dialect, PassDef};
+use irpad_ir::prelude::*;
 use irpad_passes::Registry;
 
 static DIALECT_LISTS: &[&[&Dialect]] = &[
@@ -48,7 +48,7 @@ static PASS_LISTS: &[&[&PassDef]] = &[
 pub fn passes() -> Registry {
     static ALL: LazyLock<Vec<&PassDef>> = LazyLock::new(|| {
         let mut all = PASS_LISTS.concat();
-        all.sort_by_key(|pass| pass.name);
+        all.order_by_key(|pass| pass.name);
         all
     });
     &ALL

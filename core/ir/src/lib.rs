@@ -22,6 +22,7 @@ pub mod interfaces;
 mod intern;
 mod limits;
 mod name;
+pub mod order;
 pub mod parse;
 pub mod pass;
 pub mod print;
@@ -48,6 +49,7 @@ pub mod prelude {
     pub use crate::interfaces::{Branch, Call, Effect, EffectKind, Effects, Query};
     pub use crate::limits::Limits;
     pub use crate::name::Name;
+    pub use crate::order::Order as _;
     pub use crate::parse::{Argument, Draft, OpParser, Operand, Operands, Parser, Token};
     pub use crate::pass::{Anchor, OptionKind, PassDef, PassOption, PassOptions};
     pub use crate::print::{OpPrinter, PrintOptions, Printer, RegionStyle};

@@ -141,7 +141,7 @@ impl Cse {
 fn sorted_operands(ir: &Ir, op: Op, rename: impl Fn(Value) -> Value) -> SmallVec<[Value; 4]> {
     let mut operands: SmallVec<[Value; 4]> = op.operands(ir).iter().map(|&value| rename(value)).collect();
     if op.has(ir, Traits::COMMUTATIVE) {
-        operands.sort_unstable_by_key(|value| value.index());
+        operands.order_by_key(|value| value.index());
     }
     operands
 }

@@ -131,7 +131,7 @@ impl Step {
         let mut rw = Rewriter::new(ir);
         self.apply(&mut rw, root).map_err(|error| vec![error.note(format!("the pass '{name}' stopped here"))])?;
         let mut applied: Applied = rw.applied.into_iter().collect();
-        applied.sort_unstable();
+        applied.order();
         let explain = |error: Diagnostic| error.note(format!("this is what the pass '{name}' made of it"));
         match if ir.revision() == before { Ok(()) } else { verify(ir, root) } {
             Ok(()) => Ok(applied),

@@ -100,7 +100,7 @@ pub fn sort_results(op: Op, rw: &mut Rewriter) -> Option<()> {
         .map(|result| Some((linear_coefficients(result, old.map.dims, old.map.symbols)?, result)));
     let mut keyed: Vec<_> = keyed.collect::<Option<_>>()?;
     (!keyed.is_sorted_by(|a, b| a.0 <= b.0)).then_some(())?;
-    keyed.sort_by(|a, b| a.0.cmp(&b.0));
+    keyed.order_by(|a, b| a.0.cmp(&b.0));
     let results = keyed.into_iter().map(|(_, result)| algebra::simplify(result, old.map.dims, old.map.symbols));
     remap(op, old.with_results(results.collect()), rw)
 }

@@ -306,7 +306,7 @@ fn reshape(op: Op, q: &Query) -> Result<Types> {
 fn transpose(op: Op, q: &Query) -> Result<Types> {
     let (shape, permutation) = (shape_of(q, op.operand(q, 0)), Transpose(op).permutation(q));
     let mut sorted = permutation.to_vec();
-    sorted.sort_unstable();
+    sorted.order();
     ensure!(
         sorted.into_iter().eq(0..shape.len() as i64),
         "needs a permutation of {}, not {permutation:?}",

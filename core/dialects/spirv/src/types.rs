@@ -209,7 +209,7 @@ fn parse_decorations(p: &mut Parser) -> Result<Vec<String>> {
         }
         Ok((position(&DECORATION, word)?, out.finish()))
     })?;
-    all.sort_by_key(|decoration| decoration.0);
+    all.order_by_key(|decoration| decoration.0);
     Ok(all.into_iter().map(|decoration| decoration.1).collect())
 }
 

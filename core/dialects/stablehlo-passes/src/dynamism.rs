@@ -79,7 +79,7 @@ pub fn static_form(op: Op, rw: &mut Rewriter) -> Option<NewOp> {
 fn drop_shape_operands(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (mut positions, _) = promised_types(op, rw).filter(|(_, types)| *types == op.result_types(rw))?;
     op.results(rw).iter().all(|result| !result.ty(rw).is_tensor(rw) || is_static(rw, *result)).then_some(())?;
-    positions.sort_unstable();
+    positions.order();
     positions.dedup();
     let is_kept = |at: usize| positions.binary_search(&(at as i64)).is_err();
     let renumber = |&attr: &Attr| {

@@ -53,7 +53,7 @@ pub fn in_range(id: &str, what: &str, dimensions: &[i64], rank: usize) -> Result
 
 pub fn unique(id: &str, what: &str, lists: &[&[i64]]) -> Result {
     let mut all: SmallVec<[i64; 8]> = lists.iter().copied().flatten().copied().collect();
-    all.sort_unstable();
+    all.order();
     for pair in all.windows(2) {
         require!(id, pair[0] != pair[1], "has {} twice in '{what}'", pair[0]);
     }

@@ -58,7 +58,7 @@ fn print_with_bare_enums(op: Op, ir: &Ir, p: &mut OpPrinter) {
     if entries.is_empty() {
         return;
     }
-    entries.sort_by_key(|entry| entry.0);
+    entries.order_by_key(|entry| entry.0);
     let enums = [NanMode::DEF, ResizeMode::DEF, RoundingMode::DEF, BlockSize::DEF];
     p.text(" {").separated(entries, |p, (name, value)| {
         p.word_or_string(name.as_bytes());

@@ -73,7 +73,7 @@ fn implied_map(cx: &Context, base: Type, vector: Type) -> Result<AffineMap> {
 /// The axes of the vector that a mask has: those that are not repeated, in the order of the base's dimensions.
 pub fn mask_order(map: &AffineMap) -> Vec<usize> {
     let mut moved: Vec<_> = (0..map.results.len()).filter(|&axis| map.results[axis].as_dim().is_some()).collect();
-    moved.sort_by_key(|&axis| map.results[axis].as_dim());
+    moved.order_by_key(|&axis| map.results[axis].as_dim());
     moved
 }
 

@@ -94,6 +94,6 @@ pub fn catalog() -> Catalog {
     };
     let defs = registry::DIALECTS.iter().flat_map(|dialect| dialect.ops()).chain(irpad_ir::builtin::DIALECT.ops());
     let mut ops: Vec<_> = defs.map(|def| OpInfo { name: def.name.into(), summary: def.summary.into() }).collect();
-    ops.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    ops.order_by(|a, b| a.name.cmp(&b.name));
     Catalog { passes: registry::passes().iter().map(pass).collect(), ops }
 }

@@ -126,7 +126,7 @@ fn in_source(program: &Program, text: &Text, offset: u32) -> Option<Found> {
     let Program { ir, root } = program;
     let (name, span) = names(text, text.source.line_around(offset)).find(|mention| touches(mention.1, offset))?;
     let mut ops: Vec<_> = root.pre_order(ir).map(|op| (op.span(ir).start, op)).collect();
-    ops.sort_unstable();
+    ops.order();
     let next_after = |start: u32| ops.partition_point(|op| op.0 <= start);
     let used = || {
         // Ops that the syntax implies start where the op that implies them does.
@@ -138,7 +138,7 @@ fn in_source(program: &Program, text: &Text, offset: u32) -> Option<Found> {
     let value = all_values(program).find(|value| value.name_span(ir).start == span.start).or_else(used)?;
     let definition = value.name_span(ir);
     let mut users: Vec<_> = value.users(ir).take(MOST).map(|user| user.span(ir).start).collect();
-    users.sort_unstable();
+    users.order();
     users.dedup();
     let extent = |start| Span { start, end: ops.get(next_after(start)).map_or(text.source.span().end, |next| next.0) };
     let mentions = users.into_iter().flat_map(|start| names(text, extent(start)));

@@ -90,7 +90,7 @@ impl Timeline {
             report.diagnostics.insert(0, text.report(&error));
             report.failed.get_or_insert_with(|| "flags".into());
         }
-        report.diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+        report.diagnostics.order_by_key(|diagnostic| diagnostic.severity);
         report.diagnostics.truncate(options.limits.diagnostics as usize);
         (self.asked, self.options) = (asked, options);
         self.sum_up(report)
@@ -191,7 +191,7 @@ impl Line<'_> {
         let applied = program.run(step);
         let milliseconds = (self.clock)() - start;
         let mut applied = self.unwrap(&text, applied, Some(name))?;
-        applied.sort_by_key(|&(_, count)| Reverse(count));
+        applied.order_by_key(|&(_, count)| Reverse(count));
         let patterns = applied.into_iter().map(|(name, count)| (name.into(), count)).collect();
         let changed = program.ir.revision() != before.ir.revision();
         let stop = Stop { pass: Some(name.into()), milliseconds, changed, patterns, ..Stop::default() };

@@ -326,7 +326,7 @@ impl Context {
     /// A dictionary. Of two entries with one name, the first stays.
     pub fn dict_attr(&self, entries: impl IntoIterator<Item = NamedAttr>) -> Attr {
         let mut entries: Vec<_> = entries.into_iter().collect();
-        entries.sort_by_key(|entry| entry.0.bytes(self));
+        entries.order_by_key(|entry| entry.0.bytes(self));
         entries.dedup_by_key(|entry| entry.0);
         self.attr(AttrKind::Dict(entries.into()))
     }

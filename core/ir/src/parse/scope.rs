@@ -132,7 +132,7 @@ impl<'a> Scopes<'a> {
             return Ok(());
         };
         let mut stand_ins: Vec<_> = stand_ins.into_iter().collect();
-        stand_ins.sort_unstable();
+        stand_ins.order();
         for (number, stand_in) in stand_ins {
             let used = Operand { span: stand_in.name_span(ir), number };
             let value = self.defined(used).ok_or_else(|| too_few(name, len, used))?;
@@ -152,7 +152,7 @@ impl<'a> Scopes<'a> {
         let stand_ins = self.limbo.map_or(&[][..], |limbo| limbo.arguments(ir));
         let recent = stand_ins.iter().rev().take_while(|value| value.name_span(ir).start >= offset);
         let mut undefined: Vec<_> = recent.copied().filter(|value| !value.is_unused(ir)).collect();
-        undefined.sort_by_key(|value| value.name_span(ir));
+        undefined.order_by_key(|value| value.name_span(ir));
         undefined
     }
 

@@ -79,7 +79,7 @@ impl Aliases {
     }
 
     pub fn assign_names(&mut self) {
-        self.found.sort_by_cached_key(|&(part, stem)| (self.seen[&part].depth, matches!(part, Part::Attr(_)), stem));
+        self.found.order_by_key(|&(part, stem)| (self.seen[&part].depth, matches!(part, Part::Attr(_)), stem));
         let mut counts = FxHashMap::<&str, u32>::default();
         for &(part, stem) in &self.found {
             let sigil = if matches!(part, Part::Type(_)) { '!' } else { '#' };

@@ -108,7 +108,7 @@ impl Rewriter<'_> {
             return None;
         }
         let mut order: SmallVec<[_; 4]> = operands.iter().copied().zip(known).collect();
-        order.sort_by_key(|entry| entry.1.is_some());
+        order.order_by_key(|entry| entry.1.is_some());
         op.operand_uses(self).zip(order).for_each(|(used, (value, _))| self.ir.set_use(used, value));
         Some(Fold::InPlace)
     }

@@ -89,7 +89,7 @@ impl<'p> Greedy<'p> {
         }
         all.extend(self.actions.iter().copied());
         all.retain(|(root, _)| root.is_empty() || *root == def.name);
-        all.sort_by_key(|(root, _)| root.is_empty());
+        all.order_by_key(|(root, _)| root.is_empty());
         all.into_iter().map(|(_, action)| action).collect()
     }
 

@@ -74,7 +74,7 @@ pub fn merge_identical_blocks(rw: &mut Rewriter, root: Region) -> bool {
             // Only the blocks that lead to a merged one have come to look alike.
             blocks =
                 merged.iter().flat_map(|cluster| cluster[0].predecessors(rw)).filter(|b| !b.is_entry(rw)).collect();
-            blocks.sort_unstable_by_key(|block| order.get(block));
+            blocks.order_by_key(|block| order.get(block));
             blocks.dedup();
         }
     }

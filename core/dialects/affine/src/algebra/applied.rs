@@ -119,7 +119,7 @@ impl Applied {
         let kinds: Vec<_> = (0..operands.len()).map(is_symbol).collect();
         // What keeps its kind comes before what changes it.
         let mut order: Vec<_> = (0..operands.len()).filter(|&at| used[at]).collect();
-        order.sort_by_key(|&at| kinds[at] != (at >= dims));
+        order.order_by_key(|&at| kinds[at] != (at >= dims));
         self.reorder(order.into_iter(), |new, at| {
             let (value, is_symbol) = (operands[at], kinds[at]);
             let earlier = if is_symbol { new.symbols() } else { new.dims() }.iter().position(|&other| other == value);

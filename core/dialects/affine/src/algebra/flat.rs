@@ -128,7 +128,7 @@ impl Flattener {
         };
         let used = (inputs..sum.terms.len()).chain(0..inputs).filter(|&at| sum.get(at) != 0);
         let mut columns: Vec<_> = used.map(|at| (key(at).unwrap_or((u32::MAX, 0)), at)).collect();
-        columns.sort_unstable();
+        columns.order();
         self.sum_of(sum, columns.into_iter().map(|(_, at)| at))
     }
 }

@@ -280,7 +280,7 @@ fn linearize(op: Op, rw: &mut Rewriter) -> Value {
         })
     };
     let mut order: Vec<_> = (0..terms.len()).collect();
-    order.sort_by_key(|&at| depth(&terms[at]));
+    order.order_by_key(|&at| depth(&terms[at]));
     for (term, stride) in terms.iter_mut().zip(strides) {
         let new = product(rw, *term, stride);
         *term = rw.folded_value(new);

@@ -98,7 +98,7 @@ impl<'a> Analysis<'a> {
 
     fn join(&mut self, a: Value, b: Value) {
         let mut both = [self.set(a), self.set(b)];
-        both.sort_by_key(|&set| self.sets[set].members.len());
+        both.order_by_key(|&set| self.sets[set].members.len());
         let [smaller, larger] = both;
         if smaller != larger {
             let (old, set) = (std::mem::take(&mut self.sets[smaller]), &mut self.sets[larger]);
@@ -126,7 +126,7 @@ impl<'a> Analysis<'a> {
     fn obstacle(&mut self, used: Use, most_pairs: usize) -> Option<&'static str> {
         let values = self.model.targets(used).into_iter().map(|target| target.0).chain([used.value(self.model)]);
         let mut joined: SmallVec<[usize; 2]> = values.map(|value| self.set(value)).collect();
-        joined.sort_unstable();
+        joined.order();
         joined.dedup();
         let sets = || joined.iter().map(|&set| &self.sets[set]);
         let own = self.model.writes(used).then_some(used);

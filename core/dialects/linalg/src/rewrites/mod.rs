@@ -119,7 +119,7 @@ pub fn broadcast_of_broadcast(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (earlier, kept) = (op.operand(rw, 0).defined_by(rw, &BROADCAST)?, kept_dims(op, rw)?);
     let carried = Broadcast(earlier).dimensions(rw).iter().map(|&dim| kept[dim as usize] as i64);
     let mut added: Dims = Broadcast(op).dimensions(rw).iter().copied().chain(carried).collect();
-    added.sort_unstable();
+    added.order();
     let new = build::broadcast(rw, earlier.operand(rw, 0), op.operand(rw, 1), &added);
     replace(rw, op, new)
 }

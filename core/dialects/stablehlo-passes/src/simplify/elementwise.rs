@@ -42,7 +42,8 @@ fn apply_identity(op: Op, rw: &mut Rewriter) -> Option<()> {
     let is = |value: i64| number == Scalar::from_i64(number.elem(), value);
     let is_integer_zero = number.as_int().is_some_and(Int::is_zero);
     // Adding 0.0 changes -0.0, and multiplying by it changes a sign or gives NaN.
-    let is_neutral_zero = number.as_float().is_some_and(|float| float.is_zero() && float.is_negative() == (def == &ADD));
+    let is_neutral_zero =
+        number.as_float().is_some_and(|float| float.is_zero() && float.is_negative() == (def == &ADD));
     let (is_neutral, absorbs) = match () {
         _ if def == &MULTIPLY => (is(1) && !matches!(number, Scalar::Complex(..)), is_integer_zero),
         _ if def == &AND => (is(-1), is_integer_zero),

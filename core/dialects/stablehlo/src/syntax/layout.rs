@@ -74,7 +74,7 @@ fn parse_layouts(p: &mut Parser) -> Result<Params> {
             }
         })?;
         let mut found: Vec<_> = roles.into_iter().zip(0..).filter_map(|(role, at)| Some((role?, at))).collect();
-        found.sort_unstable();
+        found.order();
         if found.len() < 2 || !found.iter().map(|entry| entry.0).eq(0..found.len() as u64) {
             let [a, b] = letters;
             return Err(error!("a layout has '{a}', '{b}' and the numbers from 0 on, once each").at(p.span_since(span)));
@@ -107,7 +107,7 @@ fn print_layouts<'p, 'a>(p: &'p mut Printer<'a>, params: &[Attr]) -> &'p mut Pri
     let lists: Vec<_> = params.iter().filter_map(|param| param.as_i64_array(p.cx)).collect();
     let roles = |list: &&[i64]| {
         let mut roles: Vec<_> = (0..list.len()).collect();
-        roles.sort_by_key(|&role| list[role]);
+        roles.order_by_key(|&role| list[role]);
         roles.iter().map(|&role| list[role]).eq(0..list.len() as i64).then_some(roles)
     };
     let Some(layouts) = lists.iter().map(roles).collect::<Option<Vec<_>>>() else {

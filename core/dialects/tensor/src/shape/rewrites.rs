@@ -135,7 +135,7 @@ pub fn implied_broadcasts(op: Op, rw: &mut Rewriter) -> Option<()> {
     let unique = op.operands(rw).iter().filter(|&&witness| seen.insert(witness));
     let mut constraints: Vec<Op> =
         unique.map(|witness| witness.defined_by(rw, &CSTR_BROADCASTABLE)).collect::<Option<_>>()?;
-    constraints.sort_by_key(|constraint| std::cmp::Reverse(constraint.operands(rw).len()));
+    constraints.order_by_key(|constraint| std::cmp::Reverse(constraint.operands(rw).len()));
     let (mut kept, mut implied) = (Vec::<Op>::new(), Vec::new());
     for constraint in constraints {
         let covers = |other: &Op| constraint.operands(rw).iter().all(|shape| other.operands(rw).contains(shape));

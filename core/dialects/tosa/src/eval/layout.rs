@@ -122,7 +122,7 @@ pub fn scatter(op: Op, c: &mut Compiler) -> Result {
         let ([_, _, channels], [_, written], [_, _, given]) = (shape_of(&values)?, shape_of(&rows)?, shape_of(&input)?);
         exec::ensure!(given == channels, "the input has {given} channels, but the values have {channels}");
         for batch in indices(cx, &rows)?.chunks_mut(written.max(1)) {
-            batch.sort_unstable();
+            batch.order();
             if let Some(pair) = batch.windows(2).find(|pair| pair[0] == pair[1]) {
                 return Err(exec::fault!(Undefined, "row {} is written twice", pair[0]));
             }

@@ -136,7 +136,7 @@ pub fn transpose(s: &mut Shapes) -> Result {
     let perms = Transpose(s.op).perms(s.ir());
     let rank = s.ty(0).rank(s).unwrap_or(perms.len());
     let mut sorted = perms.to_vec();
-    sorted.sort_unstable();
+    sorted.order();
     ensure!(
         sorted.into_iter().eq(0..rank as i32),
         "needs its 'perms' to name each of {rank} axes once, but has {perms:?}"

@@ -44,7 +44,7 @@ pub fn reduction(op: Op, c: &mut Compiler) -> Result {
 pub fn multi_reduction(op: Op, c: &mut Compiler) -> Result {
     let (operands, mask, mut axes) =
         (c.operands(op), region_mask(op, c), exec::to_shape(MultiReduction(op).dims(c.ir))?);
-    axes.sort_unstable();
+    axes.order();
     reduce(op, c, MultiReduction(op).kind(c.ir), operands, mask, &axes)
 }
 
