@@ -32,17 +32,16 @@ pub static INLINE: PassDef = PassDef {
 /// How many times its own size a large program may grow by.
 const GROWTH: u64 = 16;
 
+/// How many times a body is moved up a chain of calls before it waits for the top of the chain to take it in one move.
+const MOST_MOVES: usize = 16;
+
 fn run(root: Op, rw: &mut Rewriter, options: &PassOptions) -> Result {
     ensure!(root.has(rw, Traits::SYMBOL_TABLE), "is not a symbol table, which 'inline' needs");
     let mut inliner = Inliner::new(rw, root, options)?;
-    for mut component in inliner.graph.components() {
-        for _ in 0..options.int("max-iterations").max(1) {
-            component.iter().try_for_each(|&node| inliner.tidy(rw, node))?;
-            if !inliner.inline_calls(rw, &component)? {
-                break;
-            }
-            component.retain(|&node| !inliner.functions[node].is_dead);
-        }
+    let (components, rounds) = (inliner.graph.components(), options.int("max-iterations").max(1));
+    components.into_iter().try_for_each(|component| inliner.finish(rw, component, rounds))?;
+    for node in inliner.postponed.take().unwrap_or_default() {
+        inliner.finish(rw, vec![node], rounds)?;
     }
     for (&op, function) in inliner.graph.functions.iter().zip(&inliner.functions) {
         if function.is_dead && !op.is_erased(rw) {
@@ -62,6 +61,8 @@ struct Function {
     /// The functions that it refers to, with how often.
     named: FxHashMap<Node, usize>,
     holds_functions: bool,
+    /// The most times that any of its ops has been moved here from a callee.
+    moves: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -81,6 +82,8 @@ struct Inliner {
     threshold: Option<u64>,
     /// How many more ops may be copied. Calls can double at each level, so this stops well short of the limit on ops.
     budget: u64,
+    /// The functions with a call that waits; see [`MOST_MOVES`]. `None` once nothing may wait any longer.
+    postponed: Option<Vec<Node>>,
     /// The blocks that were made for the ops after a call.
     continuations: FxHashSet<Block>,
 }
@@ -105,8 +108,15 @@ impl Inliner {
         let functions = graph.functions.iter().map(function).collect();
         let threshold = options.int("inlining-threshold").try_into().ok();
         let budget = root.pre_order(ir).count() as u64 * GROWTH + u64::from(ir.limits.ops) / GROWTH;
-        let mut inliner =
-            Inliner { graph, functions, pipelines, threshold, budget, continuations: FxHashSet::default() };
+        let mut inliner = Inliner {
+            graph,
+            functions,
+            pipelines,
+            threshold,
+            budget,
+            postponed: Some(Vec::new()),
+            continuations: FxHashSet::default(),
+        };
         let mut walk = Walk::inside(root);
         while let Some(op) = walk.step(ir) {
             if inliner.graph.node(ir, op).is_some() {
@@ -150,6 +160,28 @@ impl Inliner {
         for op in self.graph.functions[user].pre_order(ir) {
             self.graph.named_by(ir, op).into_iter().for_each(|used| self.add_uses(user, used, 1));
         }
+    }
+
+    /// Tidies functions that call each other, and inlines their calls, for some rounds.
+    fn finish(&mut self, rw: &mut Rewriter, mut component: Vec<Node>, rounds: i64) -> Result {
+        for _ in 0..rounds {
+            component.retain(|&node| !self.functions[node].is_dead);
+            component.iter().try_for_each(|&node| self.tidy(rw, node))?;
+            if !self.inline_calls(rw, &component)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_used_once(&self, node: Node) -> bool {
+        self.functions[node].is_discardable && self.functions[node].uses == 1
+    }
+
+    fn postpone(&mut self, Site { caller, callee, .. }: Site) -> bool {
+        let waits =
+            self.functions[callee].moves >= MOST_MOVES && self.is_used_once(callee) && self.is_used_once(caller);
+        self.postponed.as_mut().filter(|_| waits).map(|postponed| postponed.push(caller)).is_some()
     }
 
     fn tidy(&mut self, rw: &mut Rewriter, node: Node) -> Result {
@@ -197,7 +229,10 @@ impl Inliner {
         let (mut changed, mut next) = (false, 0);
         while let Some(&site) = sites.get(next) {
             let mut history = std::iter::successors(site.origin, |&at| sites[at].origin);
-            if !history.any(|at| sites[at].callee == site.callee) && self.should_inline(rw, site) {
+            if !history.any(|at| sites[at].callee == site.callee)
+                && !self.postpone(site)
+                && self.should_inline(rw, site)
+            {
                 let ops = self.inline_site(rw, site)?;
                 self.find_calls(rw, ops, site.caller, Some(next), &mut sites);
                 changed = true;
@@ -223,13 +258,14 @@ impl Inliner {
     /// Returns the ops that took the call's place.
     fn inline_site(&mut self, rw: &mut Rewriter, Site { call, caller, callee, .. }: Site) -> Result<Vec<Op>> {
         let source = self.graph.functions[callee].regions(rw)[0];
-        let is_last_use = self.functions[callee].is_discardable && self.functions[callee].uses == 1;
+        let is_last_use = self.is_used_once(callee);
         self.graph.named_by(rw, call).into_iter().for_each(|used| self.drop_use(caller, used));
         self.functions[callee].named.clone().into_iter().for_each(|(used, times)| self.add_uses(caller, used, times));
         let arguments = arguments(rw, call).to_vec();
         let body = if is_last_use {
             self.forget_uses(callee);
             self.functions[callee].is_dead = true;
+            self.functions[caller].moves = self.functions[caller].moves.max(self.functions[callee].moves + 1);
             source
         } else {
             let size = source.pre_order(rw).count() as u64;
@@ -244,14 +280,14 @@ impl Inliner {
         let mut ops: Vec<_> = body.ops(rw).collect();
         match body.only_block(rw) {
             Some(block) => rw.replace_with_block(call, block, &arguments),
-            None => self.splice_blocks(rw, call, body, &arguments),
+            None => self.splice_blocks(rw, call, body),
         }
         ops.retain(|op| !op.is_erased(rw));
         Ok(ops)
     }
 
     /// Replaces a call with a body of several blocks, whose returns become jumps to the ops after the call.
-    fn splice_blocks(&mut self, rw: &mut Rewriter, call: Op, body: Region, arguments: &[Value]) {
+    fn splice_blocks(&mut self, rw: &mut Rewriter, call: Op, body: Region) {
         let (Some(region), Some(entry), Some(rest)) =
             (call.parent_region(rw), body.entry(rw), self.split_after(rw, call))
         else {
@@ -263,7 +299,7 @@ impl Inliner {
             rw.replace_with(end, jump.build().operands(end.operands(rw)).successor(rest));
         }
         rw.move_blocks(body, region, Some(rest));
-        rw.inline_block_before(entry, call, arguments);
+        rw.inline_block_before(entry, call, &arguments(rw, call).to_vec());
         rw.set_loc(call.loc(rw));
         let results: Vec<_> = call.result_types(rw).into_iter().map(|ty| rw.add_argument(rest, ty)).collect();
         rw.replace_op(call, &results);

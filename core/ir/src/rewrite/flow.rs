@@ -85,11 +85,10 @@ impl Flow {
     fn tied(&self, point: Point) -> Vec<Point> {
         let (mut tied, mut next) = (vec![point], 0);
         while let Some(&point) = tied.get(next) {
-            for into in self.transfers.iter().filter(|transfer| transfer.to == point) {
-                for sibling in self.transfers.iter().filter(|transfer| transfer.source == into.source) {
-                    if !tied.contains(&sibling.to) {
-                        tied.push(sibling.to);
-                    }
+            let lists = self.transfers.chunk_by(|a, b| a.source == b.source);
+            for sibling in lists.filter(|list| list.iter().any(|transfer| transfer.to == point)).flatten() {
+                if !tied.contains(&sibling.to) {
+                    tied.push(sibling.to);
                 }
             }
             next += 1;

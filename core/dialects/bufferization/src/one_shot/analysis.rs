@@ -14,9 +14,9 @@ use crate::ops::ACCESS;
 use crate::{TO_TENSOR, ToTensor};
 
 /// How many pairs of a read and a write are compared before the analysis starts to save time.
-const PAIRS: usize = 1 << 22;
+const PAIRS: usize = 1 << 20;
 /// After that, an operand that takes more pairs than this to decide gets a copy.
-const PAIRS_WHEN_SAVING: usize = 128;
+const PAIRS_WHEN_SAVING: usize = 64;
 
 /// Tensors that may share memory.
 #[derive(Default)]

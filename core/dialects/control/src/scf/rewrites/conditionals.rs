@@ -7,6 +7,9 @@ use irpad_ir::prelude::*;
 use super::{does_nothing, end_of, is_inside};
 use crate::scf::{EXECUTE_REGION, ExecuteRegion, IF, If, Values, YIELD, lower, yield_values};
 
+/// From this many ops or uses on, a pattern takes care not to go through them all.
+const MANY: usize = 128;
+
 /// `x`, for the value `x ^ true`.
 fn negated(ir: &Ir, value: Value) -> Option<Value> {
     let xor = value.defined_by(ir, &arith::XORI)?;
@@ -41,6 +44,8 @@ pub(in crate::scf) fn fold_if(op: Op, _: Known, rw: &mut Rewriter) -> Option<Fol
 
 pub(super) fn combine_adjacent_ifs(op: Op, rw: &mut Rewriter) -> Option<()> {
     let first = op.prev(rw)?.cast::<If>(rw)?;
+    // The results of a long run of ifs would pile up, so the unused ones go first.
+    (op.results(rw).len() < MANY || op.results(rw).iter().all(|result| !result.is_unused(rw))).then_some(())?;
     let (condition, other) = (first.condition(rw), op.operand(rw, 0));
     let mut later = [If(op).then(rw), If(op).otherwise(rw)];
     if condition != other {
@@ -62,7 +67,12 @@ pub(super) fn combine_adjacent_ifs(op: Op, rw: &mut Rewriter) -> Option<()> {
             continue;
         };
         let yielded = [end.operands(rw), later.yielded(rw)].concat();
-        rw.inline_block(block, Cursor { block: end.block(rw)?, before: None }, &[]);
+        if block.ops(rw).nth(MANY).is_some() {
+            rw.inline_block(end.block(rw)?, Cursor { block, before: block.first_op(rw) }, &[]);
+            rw.move_block(block, region, None);
+        } else {
+            rw.inline_block(block, Cursor { block: end.block(rw)?, before: None }, &[]);
+        }
         set_yielded(rw, region, &yielded);
         rw.erase_op(end);
     }
@@ -103,12 +113,13 @@ pub(super) fn combine_nested_ifs(op: Op, rw: &mut Rewriter) -> Option<()> {
     Some(())
 }
 
-/// The uses of a value inside an op, found from whichever of the two is smaller.
+/// The uses of a value inside an op, found from whichever of the two is small. With neither, the search is too slow to
+/// repeat at every change inside, and finds none.
 fn uses_inside(ir: &Ir, value: Value, op: Op) -> Vec<Use> {
-    const FEW: usize = 64;
-    let mut others = value.uses(ir).skip(FEW).peekable();
-    if others.peek().is_none() || op.pre_order(ir).any(|_| others.next().is_none()) {
+    if value.uses(ir).nth(MANY).is_none() {
         return value.uses(ir).filter(|used| used.owner(ir) != op && op.encloses(ir, used.owner(ir))).collect();
+    } else if op.pre_order(ir).nth(MANY).is_some() {
+        return Vec::new();
     }
     let operands = op.pre_order(ir).skip(1).flat_map(|inner| inner.operand_uses(ir).zip(inner.operands(ir)));
     operands.filter(|each| *each.1 == value).map(|each| each.0).collect()
@@ -194,5 +205,13 @@ pub(super) fn inline_executed_region(op: Op, rw: &mut Rewriter) -> Option<()> {
         return block.last_op(rw)?.is(rw, &YIELD).then(|| rw.replace_with_block(op, block, &[]));
     }
     op.parent_op(rw).filter(|parent| parent.has(rw, Traits::FUNCTION) || parent.is(rw, &EXECUTE_REGION))?;
-    lower::execute_region(op, rw)
+    // Each splits the block and moves the rest of it, so many are best taken last first.
+    let has_blocks = |view: &ExecuteRegion| !view.no_inline(rw) && view.body(rw).only_block(rw).is_none();
+    let later = std::iter::successors(op.next(rw), |each| each.next(rw)).filter_map(|each| each.cast(rw));
+    let later: Vec<_> = later.filter(has_blocks).collect();
+    for each in later.iter().rev().filter(|_| later.len() > MANY).map(|view| view.0).chain([op]) {
+        rw.focus(each);
+        lower::execute_region(each, rw)?;
+    }
+    Some(())
 }
