@@ -40,7 +40,9 @@ impl Function {
 }
 
 property! {
-    MapsAttr<'c>: "an array of affine maps", AttrSyntax::Full, |cx, attr| -> &'c [Attr] { array_of::<AffineMapAttr>(cx, attr) }
+    MapsAttr<'c>: "an array of affine maps", AttrSyntax::Full, |cx, attr| -> &'c [Attr] {
+        array_of::<AffineMapAttr>(cx, attr)
+    }
     IteratorsAttr: "an array of iterator types", AttrSyntax::Full, |cx, attr| -> SmallVec<[IteratorType; 8]> {
         attr.as_array(cx)?.iter().map(|&item| IteratorType::get(cx, item)).collect()
     }

@@ -22,6 +22,12 @@ fn show_map(cx: &Context, map: &AffineMap) -> String {
 pub fn form(op: Op, ir: &Ir) -> Result {
     let op = Structured(op);
     let (inputs, outputs) = (ir.types_of(op.inputs(ir)), ir.types_of(op.outputs(ir)));
+    let (rank, limit) =
+        (inputs.iter().chain(&outputs).map(|&ty| rank_of(ir, ty)).max().unwrap_or(0), ir.limits.nesting);
+    ensure!(
+        rank <= limit as usize,
+        "has an operand of rank {rank}, but loops nest no deeper than the limit of {limit}"
+    );
     let arity = match *op.form(ir) {
         Form::Generic => return Ok(()),
         Form::Map => return same_shapes(ir, &op.operand_types(ir)).and_then(|()| body_arguments(op, ir)),

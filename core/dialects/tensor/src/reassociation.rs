@@ -14,7 +14,8 @@ pub type Groups = Vec<SmallVec<[usize; 4]>>;
 property! {
     /// `[[0, 1], [2]]`. A negative number reads as one that no shape has.
     ReassociationAttr: "an array of arrays of i64", AttrSyntax::Full, |cx, attr| -> Groups {
-        let dims = |group| Some(I64ListAttr::get(cx, group)?.iter().map(|&dim| dim.try_into().unwrap_or(usize::MAX)).collect());
+        let position = |dim: i64| dim.try_into().unwrap_or(usize::MAX);
+        let dims = |group| Some(I64ListAttr::get(cx, group)?.into_iter().map(position).collect());
         attr.as_array(cx)?.iter().map(|&group| dims(group)).collect()
     }
 }

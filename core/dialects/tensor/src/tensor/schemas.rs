@@ -44,7 +44,11 @@ schema! {
     ExtractSlice {
         operands { source: RANKED_TENSOR, offsets[]: INDEX, sizes[]: INDEX, strides[]: INDEX }
         results { result: RANKED_TENSOR }
-        properties { static_offsets: DenseI64ArrayAttr, static_sizes: DenseI64ArrayAttr, static_strides: DenseI64ArrayAttr }
+        properties {
+            static_offsets: DenseI64ArrayAttr,
+            static_sizes: DenseI64ArrayAttr,
+            static_strides: DenseI64ArrayAttr,
+        }
         syntax "$source `` custom<DynamicIndexList>($offsets, $static_offsets)
                 custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides)
                 attr-dict `:` type($source) `to` type($result)"
@@ -76,7 +80,11 @@ schema! {
     InsertSlice<T: RANKED_TENSOR> {
         operands { source: RANKED_TENSOR, dest: T, offsets[]: INDEX, sizes[]: INDEX, strides[]: INDEX }
         results { result: T }
-        properties { static_offsets: DenseI64ArrayAttr, static_sizes: DenseI64ArrayAttr, static_strides: DenseI64ArrayAttr }
+        properties {
+            static_offsets: DenseI64ArrayAttr,
+            static_sizes: DenseI64ArrayAttr,
+            static_strides: DenseI64ArrayAttr,
+        }
         syntax "$source `into` $dest `` custom<DynamicIndexList>($offsets, $static_offsets)
                 custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides)
                 attr-dict `:` type($source) `into` type($dest)"
@@ -84,7 +92,11 @@ schema! {
     }
     ParallelInsertSlice {
         operands { source: RANKED_TENSOR, dest: RANKED_TENSOR, offsets[]: INDEX, sizes[]: INDEX, strides[]: INDEX }
-        properties { static_offsets: DenseI64ArrayAttr, static_sizes: DenseI64ArrayAttr, static_strides: DenseI64ArrayAttr }
+        properties {
+            static_offsets: DenseI64ArrayAttr,
+            static_sizes: DenseI64ArrayAttr,
+            static_strides: DenseI64ArrayAttr,
+        }
         syntax "$source `into` $dest `` custom<DynamicIndexList>($offsets, $static_offsets)
                 custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides)
                 attr-dict `:` type($source) `into` type($dest)"
