@@ -90,7 +90,12 @@ fn escaping_from_loop(analysis: &Analysis, op: Op) -> Vec<Use> {
             let matters = || is_for || analysis.is_written(value) || analysis.is_written(carried[at]);
             let is_updated =
                 || carried.get(at).into_iter().chain(op.results(ir).get(at)).any(|&later| analysis.is_written(later));
-            let is_constant = || sharing.iter().any(|&value| !analysis.model.is_writable(value));
+            let is_constant = || {
+                sharing.iter().any(|&value| {
+                    value.defining_op(ir).is_some_and(|op| analysis.model.knows(op))
+                        && !analysis.model.is_writable(value)
+                })
+            };
             if end.is(ir, &scf::CONDITION) || (is_shared && matters()) || (is_updated() && is_constant()) {
                 escaping.push(used);
             }

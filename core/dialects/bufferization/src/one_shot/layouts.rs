@@ -13,7 +13,7 @@ use irpad_tensor::slice::{self, Slice};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copies::Origins;
-use super::model::{Program, TRANSFER_WRITE};
+use super::model::Program;
 use super::{Options, is_tensor, owner};
 use crate::AllocTensor;
 use crate::ops::BUFFER_LAYOUT;
@@ -78,7 +78,10 @@ pub fn view_type(op: Op, ir: &Ir, source: Type) -> Option<Type> {
         "tensor.cast" => Some(ir.memref_type(ty.shape(ir), ty.element(ir), layout_of(ir, source), space)),
         "tensor.collapse_shape" => {
             let groups = groups_of(op, ir);
-            memref::is_surely_collapsible(ir, source, &groups).then(|| memref::collapsed_type(ir, source, &groups))?
+            let only_drops_ones =
+                groups.iter().all(|group| group.iter().filter(|&&at| source.extent(ir, at) != 1).count() <= 1);
+            (only_drops_ones || memref::is_surely_collapsible(ir, source, &groups))
+                .then(|| memref::collapsed_type(ir, source, &groups))?
         }
         "tensor.expand_shape" => memref::expanded_type(ir, source, ty.shape(ir)?, &groups_of(op, ir)),
         _ => slice_type(op, ir, source, ty),
@@ -187,6 +190,9 @@ impl Layouts<'_> {
             match op.name(ir) {
                 "arith.select" => self.merge(ir, result, op.operands(ir)[1..].iter().copied())?,
                 "scf.forall" => {}
+                "vector.mask" => {
+                    self.merge(ir, result, op.regions(ir)[0].yielded(ir).get(result.position(ir)).copied())?
+                }
                 _ => _ = self.types.insert(result, self.result_type(ir, op, result, origins)),
             }
         }
@@ -213,8 +219,9 @@ impl Layouts<'_> {
             "tensor.cast" | "tensor.collapse_shape" | "tensor.expand_shape" | "tensor.extract_slice" => {
                 view_type(op, ir, self.of(ir, op.operand(ir, 0))).unwrap_or_else(plain_like_operand)
             }
+            "vector.scatter" => self.of(ir, op.operand(ir, 0)),
             "tensor.pad" | "tensor.reshape" => plain_like_operand(),
-            "tensor.insert" | "tensor.insert_slice" | TRANSFER_WRITE => self.of(ir, op.operand(ir, 1)),
+            "tensor.insert" | "tensor.insert_slice" | "vector.transfer_write" => self.of(ir, op.operand(ir, 1)),
             _ => destination::tied_init(result, ir)
                 .map_or_else(|| plain(ir, ty, options.default_space(ir, ty)), |init| self.of(ir, init)),
         }

@@ -16,10 +16,6 @@ use super::{Options, is_tensor, owner, tensor_uses};
 use crate::ops::WRITABLE;
 use crate::*;
 
-/// The two ops of the vector dialect that take tensors.
-pub const TRANSFER_READ: &str = "vector.transfer_read";
-pub const TRANSFER_WRITE: &str = "vector.transfer_write";
-
 /// How the buffer of a value relates to that of an operand which is used in place.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
@@ -85,7 +81,16 @@ impl Program {
             "linalg" => Structured::of(op, ir).is_some() || op.is(ir, &linalg::SOFTMAX),
             "scf" => !is(&[&scf::PARALLEL, &scf::REDUCE, &scf::REDUCE_RETURN]),
             "tensor" => !is(&[&tensor::BITCAST, &tensor::GATHER, &tensor::SCATTER]),
-            "vector" => [TRANSFER_READ, TRANSFER_WRITE].contains(&op.name(ir)),
+            "shape" => matches!(op.name(ir), "shape.assuming" | "shape.assuming_yield"),
+            "vector" => matches!(
+                op.name(ir),
+                "vector.gather"
+                    | "vector.mask"
+                    | "vector.scatter"
+                    | "vector.transfer_read"
+                    | "vector.transfer_write"
+                    | "vector.yield"
+            ),
             _ => false,
         };
         can && op.is_registered(ir) && self.options.covers(op, ir)
@@ -166,7 +171,7 @@ impl<'a> Model<'a> {
             }
             "scf.for" => self.surely_carried_as(used).is_none_or(|carried| self.is_read(carried)),
             "func.call" => self.parameter(used).is_none_or(|parameter| parameter.is_read),
-            TRANSFER_WRITE => !overwrites_all(op, self),
+            "vector.transfer_write" => !overwrites_all(op, self),
             _ => true,
         }
     }
@@ -177,7 +182,7 @@ impl<'a> Model<'a> {
             || match op.name(self) {
                 "bufferization.to_buffer" => !ToBuffer(op).read_only(self),
                 "func.call" => self.parameter(used).is_none_or(|parameter| parameter.is_written),
-                "scf.for" | "scf.forall" | "scf.while" | TRANSFER_WRITE => true,
+                "scf.for" | "scf.forall" | "scf.while" | "vector.scatter" | "vector.transfer_write" => true,
                 "tensor.insert" | "tensor.insert_slice" | "tensor.parallel_insert_slice" => at == 1,
                 _ => destination::init_positions(op, self).is_some_and(|inits| inits.contains(&at)),
             }
@@ -186,9 +191,10 @@ impl<'a> Model<'a> {
     /// Whether a copy of this operand would defeat the op's purpose, or cannot be made as it has no rank.
     pub fn must_be_in_place(&self, used: Use) -> bool {
         let op = used.owner(self);
+        let ends_region =
+            op.forwarded(self).is_some() && op.has(self, Traits::TERMINATOR) && !op.is(self, &func::RETURN);
         let is_unranked = used.value(self).ty(self).rank(self).is_none();
-        self.knows(op)
-            && (is_unranked || [&scf::YIELD, &scf::CONDITION, &MATERIALIZE_IN_DESTINATION].contains(&op.def(self)))
+        self.knows(op) && (is_unranked || ends_region || op.is(self, &MATERIALIZE_IN_DESTINATION))
     }
 
     /// The values that may share the memory of an operand which is used in place.
@@ -210,16 +216,21 @@ impl<'a> Model<'a> {
             "tensor.cast" | "tensor.collapse_shape" | "tensor.expand_shape" | "tensor.reshape" => {
                 result(op, at, Relation::Same)
             }
-            "tensor.insert" | "tensor.insert_slice" | TRANSFER_WRITE => result(op, at.wrapping_sub(1), Relation::Same),
+            "tensor.insert" | "tensor.insert_slice" | "vector.transfer_write" => {
+                result(op, at.wrapping_sub(1), Relation::Same)
+            }
             "scf.for" => result(op, init(), Relation::Overlaps),
             "scf.while" if op.results(ir).get(at).is_some_and(|v| v.ty(ir) == used.value(ir).ty(ir)) => {
                 result(op, at, Relation::Overlaps)
             }
             "scf.forall" => result(op, init(), Relation::Same),
-            "scf.yield" => match op.parent_op(ir).filter(|parent| parent.interface::<Loop>(ir).is_none()) {
-                Some(parent) => result(parent, at, Relation::OneOf),
-                None => SmallVec::new(),
-            },
+            "vector.scatter" => result(op, 0, Relation::Same),
+            "scf.yield" | "shape.assuming_yield" | "vector.yield" => {
+                match op.parent_op(ir).filter(|parent| parent.interface::<Loop>(ir).is_none()) {
+                    Some(parent) => result(parent, at, Relation::OneOf),
+                    None => SmallVec::new(),
+                }
+            }
             "cf.br" | "cf.cond_br" | "cf.switch" => {
                 let passed = |(successor, block): (usize, &Block)| {
                     let positions = (op.interface::<Branch>(ir)?.operands)(op, ir, successor).1;
@@ -275,10 +286,10 @@ impl<'a> Model<'a> {
     }
 }
 
-/// The `scf.yield` ops that end the blocks of an op.
-pub fn yields(op: Op, ir: &Ir) -> impl Iterator<Item = Op> {
+/// The terminators that hand values to the results of an op.
+fn yields(op: Op, ir: &Ir) -> impl Iterator<Item = Op> {
     let ends = op.regions(ir).iter().flat_map(|region| region.blocks(ir)).filter_map(|block| block.last_op(ir));
-    ends.filter(|end| end.is(ir, &scf::YIELD))
+    ends.filter(|end| end.has(ir, Traits::RETURN_LIKE))
 }
 
 /// Whether a `vector.transfer_write` replaces every element of its tensor.

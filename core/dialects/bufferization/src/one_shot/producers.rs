@@ -10,7 +10,7 @@ use irpad_tensor::slice::Slice;
 use irpad_tensor::tensor::{Concat, Pad};
 
 use super::rewrite::Bufferizer;
-use crate::rewrites::copy;
+use crate::rewrites::{copy, dynamic_extents};
 
 /// A sum of indices: a number, one of the values, or an `affine.apply`.
 fn sum(rw: &mut Rewriter, terms: &[Index]) -> Index {
@@ -33,14 +33,16 @@ fn size(rw: &mut Rewriter, buffer: Value, at: usize) -> Index {
     }
 }
 
-/// Copies all of `source` to these offsets of `target`, and returns its sizes.
-fn copy_to(rw: &mut Rewriter, source: Value, target: Value, offsets: &[Index]) -> Result<Indices> {
-    let sizes: Indices = (0..offsets.len()).map(|at| size(rw, source, at)).collect();
-    let slice = Slice::dense(offsets, &sizes);
+fn sizes(rw: &mut Rewriter, buffer: Value) -> Indices {
+    (0..buffer.ty(rw).rank(rw).unwrap_or(0)).map(|at| size(rw, buffer, at)).collect()
+}
+
+/// Copies all of `source` to a slice of `target`.
+fn copy_to(rw: &mut Rewriter, source: Value, target: Value, slice: Slice) -> Result {
     let ty = memref::subview_type(rw, target.ty(rw), &slice, &[]).ok_or_else(|| error!("has no view of its result"))?;
     let part = memref::subview(rw, target, &slice, ty);
     copy(rw, source, part);
-    Ok(sizes)
+    Ok(())
 }
 
 /// Fills a buffer with a `linalg.map` whose body gives each element.
@@ -129,7 +131,8 @@ impl Bufferizer<'_, '_> {
         if !(mixed::all_are(self.rw, &low, 0) && mixed::all_are(self.rw, &high, 0)) {
             generate(self.rw, *op, buffer);
         }
-        copy_to(self.rw, source, buffer, &low).map(|_| buffer)
+        let slice = Slice::dense(&low, &sizes(self.rw, source));
+        copy_to(self.rw, source, buffer, slice).map(|_| buffer)
     }
 
     fn concat(&mut self, op: Concat, ty: Type) -> Result<Value> {
@@ -143,11 +146,13 @@ impl Bufferizer<'_, '_> {
                 .collect();
             sum(rw, &sizes)
         });
-        let (mut offsets, mut last): (Indices, _) =
-            (smallvec![0.into(); ty.rank(self.rw).unwrap_or(0)], Index::from(0));
+        let extents = dynamic_extents(self.rw, buffer, ty);
+        let mut sizes = mixed::merge(ty.shape(self.rw).unwrap_or_default(), &extents);
+        let mut offsets: Indices = smallvec![0.into(); sizes.len()];
         for input in inputs {
-            offsets[axis] = sum(self.rw, &[offsets[axis], last]);
-            last = copy_to(self.rw, input, buffer, &offsets)?[axis];
+            sizes[axis] = size(self.rw, input, axis);
+            copy_to(self.rw, input, buffer, Slice::dense(&offsets, &sizes))?;
+            offsets[axis] = sum(self.rw, &[offsets[axis], sizes[axis]]);
         }
         Ok(buffer)
     }

@@ -14,7 +14,7 @@ use irpad_tensor::{destination, tensor};
 
 use super::globals::Globals;
 use super::layouts::{self, Layouts};
-use super::model::{Program, TRANSFER_READ, TRANSFER_WRITE};
+use super::model::Program;
 use super::{defined_tensors, is_tensor, tensor_uses};
 use crate::rewrites::{cast_or_copy, copy, dynamic_extents};
 use crate::*;
@@ -28,7 +28,8 @@ pub struct Bufferizer<'a, 'ir> {
 
 pub fn run(rw: &mut Rewriter, program: &Program, globals: &mut Globals, layouts: &Layouts, root: Op) -> Result {
     let mut ops = root.post_order(rw);
-    ops.retain(|&op| has_tensors(op, rw));
+    let masks_tensors = |op: Op| op.name(rw) == "vector.mask" && op.pre_order(rw).any(|inner| has_tensors(inner, rw));
+    ops.retain(|&op| has_tensors(op, rw) || masks_tensors(op));
     let (known, unknown): (Vec<_>, Vec<_>) = ops.into_iter().partition(|&op| program.knows(op, rw));
     let is_needed = |op: &Op| program.options.covers(*op, rw) && !(op.is_unused(rw) && op.has_no_effects(rw));
     if let Some(op) = unknown.into_iter().find(is_needed).filter(|_| !program.options.allows_unknown_ops) {
@@ -149,15 +150,11 @@ impl Bufferizer<'_, '_> {
     fn retype_values(&mut self, op: Op) {
         let stays = op.interface::<RegionBranch>(self.rw).is_some()
             || [&func::FUNC, &func::CALL, &arith::SELECT].contains(&op.def(self.rw));
-        let (mut place, rw) = (None, &mut *self.rw);
+        let rw = &mut *self.rw;
+        rw.go_after(op);
         for value in defined_tensors(op, rw).filter(|_| stays).collect::<Vec<_>>() {
             rw.set_loc(value.loc(rw));
-            if place.replace(value.argument_of(rw)) != Some(value.argument_of(rw)) {
-                match value.argument_of(rw) {
-                    Some(block) => rw.go_to_start(block),
-                    None => rw.go_after(op),
-                }
-            }
+            value.argument_of(rw).into_iter().for_each(|block| rw.go_to_start(block));
             let tensor = rw.create(TO_TENSOR.build().operand(value).result(value.ty(rw)));
             rw.replace_uses_if(value, tensor.value(rw), |ir, used| used.owner(ir) != tensor);
             rw.set_type(value, self.layouts.of(rw, value));
@@ -201,8 +198,10 @@ impl Bufferizer<'_, '_> {
                 let inputs = self.program.callee(op).map(|callee| self.program.options.signature(callee, self.rw).0);
                 self.hand_over(op, 0, &inputs.unwrap_or_default())?;
             }
-            "scf.condition" | "scf.yield" => self.hand_on(op, parent)?,
-            "scf.execute_region" | "scf.for" | "scf.if" | "scf.index_switch" | "scf.while" => self.hand_on(op, op)?,
+            "scf.condition" | "scf.yield" | "shape.assuming_yield" => self.hand_on(op, parent)?,
+            "scf.execute_region" | "scf.for" | "scf.if" | "scf.index_switch" | "scf.while" | "shape.assuming" => {
+                self.hand_on(op, op)?
+            }
             "scf.forall" => self.forall(Forall(op)),
             "tensor.dim" => self.mirror(op, &memref::DIM),
             "tensor.extract" => self.mirror(op, &memref::LOAD),
@@ -234,11 +233,14 @@ impl Bufferizer<'_, '_> {
                 copy(self.rw, source, dest);
                 self.finish(op, &[dest]);
             }
-            TRANSFER_READ => {
+            "vector.mask" => self.mask(op),
+            "vector.yield" => {}
+            "vector.scatter" => self.update_in_place(op, 0..1),
+            "vector.gather" | "vector.transfer_read" => {
                 let buffer = self.buffer(op.operand(self.rw, 0));
                 self.rw.set_operand(op, 0, buffer);
             }
-            TRANSFER_WRITE => self.update_in_place(op, 1..2),
+            "vector.transfer_write" => self.update_in_place(op, 1..2),
             _ if op.is_unused(self.rw) && [&ALLOC_TENSOR, &tensor::EMPTY].contains(&op.def(self.rw)) => {
                 self.rw.erase_op(op)
             }
@@ -302,6 +304,21 @@ impl Bufferizer<'_, '_> {
             }
         }
         set_signature(self.rw, op, &inputs, &results);
+    }
+
+    /// A `vector.mask` may hold only the op that it masks, so whatever that op has come to need moves out.
+    fn mask(&mut self, op: Op) {
+        let (body, rw) = (op.regions(self.rw)[0], &mut *self.rw);
+        let others: Vec<_> = body.ops(rw).filter(|inner| !inner.name(rw).starts_with("vector.")).collect();
+        others.into_iter().for_each(|inner| rw.move_before(inner, op));
+        let Some(end) = body.terminator(rw) else { return };
+        let (mut kept, mut yielded) = (Vec::new(), Values::new());
+        for (at, value) in end.operands(rw).to_vec().into_iter().enumerate() {
+            kept.push(!is_tensor(rw, value));
+            if kept[at] { yielded.push(value) } else { rw.replace_uses(op.results(rw)[at], value) }
+        }
+        rw.splice_operands(end, "", 0..kept.len(), &yielded);
+        rw.retain_results(op, &kept);
     }
 
     fn forall(&mut self, op: Forall) {
