@@ -25,6 +25,8 @@ const OTHER_TYPES: &[&str] = &[
     "!tosa.shape<0>", "!tosa.shape<1>", "!tosa.shape<2>", "!tosa.shape<3>", "!tosa.shape<4>", "!tosa.shape<6>",
     "!shape.shape", "!shape.size", "!shape.witness", "!shape.value_shape", "!stablehlo.token", "tuple<>",
     "tuple<tensor<f32>, tensor<2xi32>>", "tensor<2x!quant.uniform<i8:f32, 0.5>>", "() -> ()",
+    "!stablehlo.future<tensor<2xf32>>", "!mo.tensor<[], f32>", "!mo.tensor<[3], si64>", "!mo.tensor<[2, 3], f32>",
+    "!mo.tensor<[1, 3], bool>", "!mo.tensor<[2, 1, 2], f32>",
 ];
 #[rustfmt::skip]
 const OTHER_ATTRS: &[&str] = &[
@@ -69,7 +71,8 @@ fn attrs(cx: &Context, random: &mut Random) -> Vec<Attr> {
     for len in (0..=6).cycle().take(140) {
         let numbers = list(random, len, NUMBERS);
         let as_list = |numbers: &[i64]| cx.array_attr(numbers.iter().map(|&number| cx.i64_attr(number)));
-        let dense = |shape: &[i64], element, numbers: &[i64]| cx.dense_ints_attr(cx.tensor_type(shape, element), numbers);
+        let dense =
+            |shape: &[i64], element, numbers: &[i64]| cx.dense_ints_attr(cx.tensor_type(shape, element), numbers);
         attrs.extend([
             cx.i64_array_attr(&numbers),
             cx.i32_array_attr(&numbers.iter().map(|&number| number as i32).collect::<Vec<_>>()),
@@ -124,7 +127,8 @@ fn prefer<T: Copy>(random: &mut Random, items: &[T], score: impl Fn(T) -> u8) ->
 impl<'a> Maker<'a> {
     fn new(cx: &Context, dialect: &'static Dialect, def: &'static OpDef, types: &'a [Type], attrs: &[Attr]) -> Self {
         let choices = |field: &Field<Rule>| types.iter().copied().filter(|&ty| field.rule.accepts(cx, ty)).collect();
-        let [operands, results] = [def.schema.operands, def.schema.results].map(|fields| fields.iter().map(choices).collect());
+        let [operands, results] =
+            [def.schema.operands, def.schema.results].map(|fields| fields.iter().map(choices).collect());
         let properties = def.schema.properties.iter().map(|property| fitting(cx, property, attrs)).collect();
         Maker { dialect, def, types, operands, results, properties }
     }
@@ -133,10 +137,17 @@ impl<'a> Maker<'a> {
         let (cx, schema, region) = (&*rw.context(), self.def.schema, rw.new_region());
         let (block, mut new) = (rw.add_block(region, None, &[]), self.def.build());
         let usual = pick(random, self.operands.first().unwrap_or(&Vec::new())).unwrap_or(Type::F32);
-        let likeness = |ty: Type| 2 * u8::from(ty.element(cx) == usual.element(cx)) + u8::from(ty.rank(cx) == usual.rank(cx));
+        let likeness =
+            |ty: Type| 2 * u8::from(ty.element(cx) == usual.element(cx)) + u8::from(ty.rank(cx) == usual.rank(cx));
         let draw = |random: &mut Random, field: &Field<Rule>, choices: &[Type]| -> Types {
             let count = how_many(random, field.arity);
-            let one = |_| if below(random, 2) == 0 && field.rule.accepts(cx, usual) { Some(usual) } else { prefer(random, choices, likeness) };
+            let one = |_| {
+                if below(random, 2) == 0 && field.rule.accepts(cx, usual) {
+                    Some(usual)
+                } else {
+                    prefer(random, choices, likeness)
+                }
+            };
             (0..count).filter_map(one).collect()
         };
         for (field, choices) in schema.operands.iter().zip(&self.operands) {
@@ -154,7 +165,8 @@ impl<'a> Maker<'a> {
         }
         // An op that is being built has no results yet.
         let is_built = below(random, 2) == 0;
-        let results = schema.results.iter().zip(&self.results).flat_map(|(field, choices)| draw(random, field, choices));
+        let results =
+            schema.results.iter().zip(&self.results).flat_map(|(field, choices)| draw(random, field, choices));
         rw.create(new.results(&results.filter(|_| is_built).collect::<Types>()))
     }
 
@@ -163,7 +175,8 @@ impl<'a> Maker<'a> {
         let stored = irpad_eval::stored_type(rw, ty);
         let len = stored.element_count(rw).filter(|&len| len <= 16 && stored.element(rw).is_int_or_index(rw));
         let values = len.and_then(|len| rw.dense_ints_attr(stored, &list(random, len as usize, NUMBERS)).ok());
-        let constant = values.filter(|_| below(random, 4) != 0).and_then(|values| rw.materialize(self.dialect, values, ty));
+        let constant =
+            values.filter(|_| below(random, 4) != 0).and_then(|values| rw.materialize(self.dialect, values, ty));
         constant.unwrap_or_else(|| rw.add_argument(block, ty))
     }
 
@@ -192,14 +205,21 @@ fn shape_functions_survive_any_ranks_and_lengths() {
     for (dialect, def) in DIALECTS.iter().flat_map(|&dialect| dialect.ops().map(move |def| (dialect, def))) {
         let Some((infer, _)) = def.infer else { continue };
         let (maker, mut ir) = (Maker::new(&cx, dialect, def, &types, &attrs), Ir::new(cx.clone()));
-        let mut ops: Vec<_> = (0..TRIALS).map(|seed| maker.op(&mut Rewriter::new(&mut ir), &mut Random::new(seed))).collect();
+        let mut ops: Vec<_> =
+            (0..TRIALS).map(|seed| maker.op(&mut Rewriter::new(&mut ir), &mut Random::new(seed))).collect();
         ops.retain(|&op| check_inputs(op, &ir).is_ok());
         if ops.is_empty() {
             failures.push(format!("{} was never reached: add the types or attributes that it needs", def.name));
         }
-        if let Some(op) = ops.into_iter().find(|&op| catch_unwind(AssertUnwindSafe(|| infer(op, &Query::new(&ir)))).is_err()) {
+        if let Some(op) =
+            ops.into_iter().find(|&op| catch_unwind(AssertUnwindSafe(|| infer(op, &Query::new(&ir)))).is_err())
+        {
             let properties: Vec<_> = op.named_properties(&ir).map(|(name, value)| (name, value.show(&ir))).collect();
-            failures.push(format!("{} panics on {} with {properties:?}", def.name, show_types(&ir, &op.operand_types(&ir))));
+            failures.push(format!(
+                "{} panics on {} with {properties:?}",
+                def.name,
+                show_types(&ir, &op.operand_types(&ir))
+            ));
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));

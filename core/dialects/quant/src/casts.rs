@@ -4,7 +4,7 @@ use irpad_eval::Eval;
 use irpad_ir::prelude::*;
 use irpad_ir::types::show_shape;
 
-use crate::{QUANTIZED, Quantized, Uniform, is_quantized};
+use crate::{QUANTIZED, Quantized, Uniform, eval, is_quantized};
 
 const REAL: Rule = Rule::OneOf(&[FLOAT, FLOAT.tensor()]);
 const CODED: Rule = Rule::OneOf(&[QUANTIZED, QUANTIZED.tensor()]);
@@ -34,9 +34,9 @@ const fn cast(name: &'static str, schema: &'static Schema) -> OpDef {
 
 ops! {
     /// Rounds real values to the nearest that a quantized type holds.
-    QCAST = cast("quant.qcast", Quantize::SCHEMA).fold(|op, _, rw| undo(op, rw, &DCAST));
+    QCAST = cast("quant.qcast", Quantize::SCHEMA).fold(|op, _, rw| undo(op, rw, &DCAST)).with(&Eval(eval::quantize));
     /// The real values that quantized ones stand for.
-    DCAST = cast("quant.dcast", Dequantize::SCHEMA).fold(|op, _, rw| undo(op, rw, &QCAST));
+    DCAST = cast("quant.dcast", Dequantize::SCHEMA).fold(|op, _, rw| undo(op, rw, &QCAST)).with(&Eval(eval::dequantize));
     /// Sees quantized values as the integers that hold them, or the other way round.
     SCAST = cast("quant.scast", Reinterpret::SCHEMA)
         .fold(|op, _, rw| undo(op, rw, &SCAST))

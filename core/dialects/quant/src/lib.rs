@@ -3,6 +3,7 @@
 //! Read a type with [`Quantized::of`], and build one with [`Quantized::intern`].
 
 mod casts;
+mod eval;
 mod syntax;
 mod types;
 
