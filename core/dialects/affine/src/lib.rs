@@ -4,6 +4,7 @@ pub mod algebra;
 mod basis;
 mod eval;
 mod folds;
+mod inlining;
 mod loops;
 mod ops;
 mod passes;
@@ -22,5 +23,9 @@ pub use validity::{is_valid_dim, is_valid_symbol};
 
 pub static DIALECTS: &[&Dialect] = &[&DIALECT];
 
-static DIALECT: Dialect =
-    Dialect { ops: &[OPS], constant: Some(irpad_base::arith::materialize), ..Dialect::new("affine") };
+static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    constant: Some(irpad_base::arith::materialize),
+    interfaces: &[&inlining::INLINING],
+    ..Dialect::new("affine")
+};

@@ -188,6 +188,8 @@ impl ConstantPool {
         }
         if block != home || op.prev(rw).is_some_and(|prev| !self.owned.contains(&prev)) {
             rw.ir.place_op(op, home, home.first_op(rw));
+        }
+        if block != home {
             rw.set_op_loc(op, op.loc(rw).unknown());
         }
         self.owned.insert(op);

@@ -175,12 +175,16 @@ fn while_loop(op: Op, rw: &mut Rewriter) -> Option<()> {
     let on_true = Edge::new(if only_repeats { header } else { body }, &passed);
     let decide = cf::cond_br(test.condition(rw), &on_true, &Edge::new(gap.rest, &[]));
     rw.move_blocks(before, gap.region, Some(gap.rest));
-    rw.go_before(*test);
-    rw.replace_with(*test, if only_repeats { decide.attrs(annotations) } else { decide });
+    rw.aside(|rw| {
+        rw.focus(*test);
+        rw.replace_with(*test, if only_repeats { decide.attrs(annotations) } else { decide });
+    });
     if !only_repeats {
         rw.move_blocks(after, gap.region, Some(gap.rest));
-        rw.go_before(end);
-        rw.replace_with(end, cf::br(&Edge::new(header, end.operands(rw))).attrs(annotations));
+        rw.aside(|rw| {
+            rw.focus(end);
+            rw.replace_with(end, cf::br(&Edge::new(header, end.operands(rw))).attrs(annotations));
+        });
     }
     rw.go_to_end(gap.start);
     rw.create(cf::br(&Edge::new(header, op.operands(rw))));
@@ -198,14 +202,13 @@ pub(super) fn execute_region(op: Op, rw: &mut Rewriter) -> Option<()> {
 fn index_switch(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (view, gap) = (IndexSwitch(op), Gap::open(op, rw)?);
     let numbers = view.cases(rw).to_vec();
-    let ty = if numbers.iter().all(|&number| i32::try_from(number).is_ok()) { Type::I32 } else { Type::I64 };
     let mut cases = Vec::new();
     for (at, number) in numbers.into_iter().enumerate() {
-        cases.push((rw.int_attr(ty, number).as_int(rw)?.clone(), gap.fill(rw, view.bodies(rw)[at], gap.rest)));
+        cases.push((rw.i64_attr(number).as_int(rw)?.clone(), gap.fill(rw, view.bodies(rw)[at], gap.rest)));
     }
     let default = gap.fill(rw, view.default(rw), gap.rest);
     rw.go_to_end(gap.start);
-    let flag = rw.value(arith::INDEX_CAST.build().operand(view.flag(rw)).result(ty));
+    let flag = rw.value(arith::INDEX_CAST.build().operand(view.flag(rw)).result(Type::I64));
     gap.close(op, rw, cf::switch(rw, flag, &default, &cases).ok()?, gap.rest);
     Some(())
 }
