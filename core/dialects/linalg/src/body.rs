@@ -76,7 +76,7 @@ impl Function {
             (Min, TypeKind::Int { .. }) => &arith::MINSI,
             (MaxUnsigned, TypeKind::Int { .. }) => &arith::MAXUI,
             (MinUnsigned, TypeKind::Int { .. }) => &arith::MINUI,
-            (DivUnsigned, _) => return None,
+            (DivUnsigned | MaxUnsigned | MinUnsigned, _) => return None,
             _ if !ty.is_float(cx) => return None,
             (Exp, _) => &math::EXP,
             (Log, _) => &math::LOG,
@@ -94,8 +94,8 @@ impl Function {
             (Sub, _) => &arith::SUBF,
             (Mul | Square, _) => &arith::MULF,
             (Div | Reciprocal, _) => &arith::DIVF,
-            (Max | MaxUnsigned, _) => &arith::MAXIMUMF,
-            (Min | MinUnsigned, _) => &arith::MINIMUMF,
+            (Max, _) => &arith::MAXIMUMF,
+            (Min, _) => &arith::MINIMUMF,
         })
     }
 

@@ -44,11 +44,8 @@ pub fn form(op: Op, ir: &Ir) -> Result {
         Form::Product(Some(_)) => matrix_product(op, ir),
         Form::Product(None) => contraction(&op.nest(ir), ir),
         _ if op.is(ir, &FILL) => {
-            ensure!(
-                inputs[0].is_vector(ir) || !inputs[0].is_shaped(ir),
-                "fills with a scalar, not {}",
-                inputs[0].show(ir)
-            );
+            let (value, element) = (inputs[0], element_of(ir, outputs[0]));
+            ensure!(value == element, "fills elements of type {} with {}", element.show(ir), value.show(ir));
             Ok(())
         }
         _ => Ok(()),
@@ -107,6 +104,8 @@ fn fixed(op: Structured, ir: &Ir, formula: &str) -> Result {
     for name in ["strides", "dilations"] {
         let given = op.property(ir, name).and_then(|attr| attr.as_dense(ir)).map_or(windows as u64, Dense::count);
         ensure!(given == windows as u64, "has {given} {name} for {}", count(windows, "spatial dimension"));
+        let steps = op.property(ir, name).and_then(|attr| attr.to_i64s(ir)).unwrap_or_default();
+        ensure!(!steps.contains(&0), "needs {name} other than 0, not {steps:?}");
     }
     let expected = maps::attr(ir, &op.nest(ir).maps);
     if let Some(recorded) = op.attr(ir, RECORDED_MAPS).filter(|&recorded| recorded != expected) {

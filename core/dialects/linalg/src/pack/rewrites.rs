@@ -56,7 +56,10 @@ pub fn round_trip(op: Op, rw: &mut Rewriter) -> Option<()> {
 
 pub fn needless_padding(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (tiling, plain) = (padding(op, rw).and(Tiling::of(op, rw).ok())?, shape_of(rw, op.operand(rw, 0)));
-    let divides = |(&dim, &tile): (&usize, &Index)| matches!(tile, Index::Static(tile) if plain[dim] != DYNAMIC && plain[dim] % tile == 0);
+    let divides = |(&dim, &tile): (&usize, &Index)| match tile {
+        Index::Static(tile) => plain[dim] != DYNAMIC && plain[dim] % tile == 0,
+        Index::Dynamic(_) => false,
+    };
     tiling.tiled.iter().zip(&tiling.tiles).all(divides).then(|| rw.set_operands(op, "padding", &[]))
 }
 

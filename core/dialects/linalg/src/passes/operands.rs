@@ -7,7 +7,7 @@ use irpad_ir::prelude::*;
 use irpad_tensor::mixed::Values;
 use irpad_tensor::tensor;
 
-use crate::{Conversion, FILL, Nest, Structured, build, convert, maps};
+use crate::{FILL, Nest, Structured, build, maps};
 
 fn on_tensors(op: Op, ir: &Ir) -> Option<Structured> {
     Some(Structured(op)).filter(|op| op.is_on_tensors(ir))
@@ -48,8 +48,7 @@ pub fn filled_inputs(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (op, mut changed) = (on_tensors(op, rw)?, None);
     for position in 0..op.inputs(rw).len() {
         if let Some(fill) = op.operand(rw, position).defined_by(rw, &FILL).filter(|_| op.reads(rw, position)) {
-            let value = convert(rw, fill.operand(rw, 0), fill.ty(rw).element(rw), Conversion::Signed);
-            rw.replace_uses(element(op, rw, position), value);
+            rw.replace_uses(element(op, rw, position), fill.operand(rw, 0));
             changed = Some(());
         }
     }

@@ -11,7 +11,7 @@ use crate::*;
 
 /// The value that a tensor is filled with, and the tensor that was filled.
 fn filled(ir: &Ir, tensor: Value) -> Option<(Value, Value)> {
-    let fill = tensor.defined_by(ir, &FILL).filter(|fill| fill.operand(ir, 0).ty(ir) == tensor.ty(ir).element(ir))?;
+    let fill = tensor.defined_by(ir, &FILL)?;
     Some((fill.operand(ir, 0), fill.operand(ir, 1)))
 }
 

@@ -76,7 +76,7 @@ fn materialize(cx: &Context, attr: Attr, ty: Type) -> Option<NewOp> {
         (property.kind.accepts)(cx, attr).then(|| def.build().prop(property.name, attr))
     };
     let constant = if ty.is(cx, &SHAPE_TYPE) || is_extent_tensor(cx, ty) {
-        holds(&CONST_SHAPE).filter(|_| attr.ty(cx).is_some_and(|own| rules::same_shape_type(cx, own, ty)))
+        holds(&CONST_SHAPE).filter(|_| attr.ty(cx).is_some_and(|own| rules::holds_constant(cx, own, ty)))
     } else if ty.is(cx, &SIZE_TYPE) {
         holds(&CONST_SIZE)
     } else if ty.is(cx, &WITNESS_TYPE) {

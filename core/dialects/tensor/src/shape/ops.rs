@@ -94,7 +94,7 @@ ops! {
         .with(&Eval(eval::join));
     /// A constant shape.
     CONST_SHAPE = constant("shape.const_shape", ConstShape::SCHEMA)
-        .infer_with(rules::const_shape_result, rules::same_shape_type)
+        .infer_with(rules::const_shape_result, rules::holds_constant)
         .syntax(syntax::parse_const_shape, syntax::print_const_shape);
     /// A constant size.
     CONST_SIZE = constant("shape.const_size", ConstSize::SCHEMA)

@@ -47,7 +47,7 @@ pub fn scalar_shapes(op: Op, rw: &mut Rewriter) -> Option<()> {
     };
     let rest: Values = op.operands(rw).iter().copied().filter(|&shape| !is_scalar(shape)).collect();
     if rest.is_empty() && op.is(rw, &BROADCAST) && op.ty(rw).extent(rw, 0) <= 0 {
-        return replace(rw, op, const_shape(rw, &[]));
+        return replace_with_constant(rw, op, &[]);
     }
     (rest.len() < op.operands(rw).len()).then(|| replace_operands(op, rw, &rest))?
 }
@@ -191,7 +191,12 @@ pub fn shape_of_reshape(op: Op, rw: &mut Rewriter) -> Option<()> {
 }
 
 pub fn shape_of_static(op: Op, rw: &mut Rewriter) -> Option<()> {
-    let constant = const_shape(rw, op.operand(rw, 0).ty(rw).static_shape(rw)?);
+    let extents = Dims::from(op.operand(rw, 0).ty(rw).static_shape(rw)?);
+    replace_with_constant(rw, op, &extents)
+}
+
+fn replace_with_constant(rw: &mut Rewriter, op: Op, extents: &[i64]) -> Option<()> {
+    let constant = const_shape(rw, extents);
     if !op.ty(rw).is_tensor(rw) {
         return replace(rw, op, constant.results(&[op.ty(rw)]));
     }

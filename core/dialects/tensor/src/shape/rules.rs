@@ -45,6 +45,11 @@ pub fn same_shape_type(cx: &Context, a: Type, b: Type) -> bool {
     a.is(cx, &SHAPE_TYPE) || b.is(cx, &SHAPE_TYPE) || a.shape_is_compatible(cx, b)
 }
 
+/// Whether a constant whose extents have the type `own` may be declared as `ty`.
+pub fn holds_constant(cx: &Context, own: Type, ty: Type) -> bool {
+    ty == own || ty.is(cx, &SHAPE_TYPE)
+}
+
 pub fn extremum_result(op: Op, q: &Query) -> Result<Types> {
     let [lhs, rhs] = [0, 1].map(|at| q.type_of(op.operand(q, at)));
     Ok(smallvec![if lhs == rhs { lhs } else { q.dialect_type(&SIZE_TYPE, &[]) }])
