@@ -101,14 +101,29 @@ fn fuse(consumer: Structured, rw: &mut Rewriter, position: usize) -> Option<()> 
         for index in indices {
             let counter =
                 Applied::of(vec![own_loops.results[index.dim(rw) as usize].clone()], &counters, &[]).apply(rw);
-            mapping.values.insert(index.value(rw), counter);
+            rw.replace_op(*index, &[counter]);
         }
-        let produced = clone_body(rw, producer.body(rw), &mut mapping);
+        let produced = move_body(rw, producer.body(rw), &mapping);
         mapping.values.insert(consumer.body(rw).arguments(rw)[position], produced[fused.position(rw)]);
         let consumed = clone_body(rw, consumer.body(rw), &mut mapping);
         kept.iter().map(|output| produced[output - own_inputs]).chain(consumed).collect()
     });
-    replace(rw, *consumer, new)
+    replace(rw, *consumer, new)?;
+    rw.erase_op(*producer);
+    Some(())
+}
+
+/// Moves the ops of a body but its terminator to the cursor, and returns what it yields. Copying them instead would
+/// make a long chain create its first ops over and over.
+fn move_body(rw: &mut Rewriter, body: Region, arguments: &Mapping) -> Values {
+    for argument in body.arguments(rw).to_vec().into_iter().filter(|argument| arguments.values.contains_key(argument)) {
+        rw.replace_uses(argument, arguments.get(argument));
+    }
+    if let Some(cursor) = rw.cursor() {
+        let ops: Vec<_> = body.ops(rw).filter(|op| !op.has(rw, Traits::TERMINATOR)).collect();
+        ops.into_iter().for_each(|op| rw.move_op(op, cursor));
+    }
+    body.yielded(rw).into()
 }
 
 /// An op that only permutes the dimensions of a constant is a constant.
