@@ -8,6 +8,7 @@ pub mod mutation;
 pub mod ops;
 pub mod programs;
 pub mod properties;
+pub mod tensors;
 
 pub use dice::{Dice, seeded_bytes};
 use irpad_engine::{Options, exec};
@@ -45,9 +46,20 @@ pub fn definitions(bytes: &[u8]) {
     properties::survives(&ops::generate(dice), dice);
 }
 
+/// A well-typed program, and flags for some passes that apply to it.
+pub fn program_and_flags(dice: &mut Dice) -> (String, String) {
+    let family = tensors::Family::ALL.get(dice.below(5));
+    let passes = family.map_or(programs::PASSES, |family| family.passes());
+    let flags: Vec<_> = (0..1 + dice.below(4)).map(|_| *dice.pick(passes)).collect();
+    let text = match family {
+        Some(&family) => tensors::generate(family, dice),
+        None => programs::generate(dice),
+    };
+    (text, flags.join(" "))
+}
+
 /// Well-typed programs under random pipelines, which must keep them valid and keep their results.
 pub fn pipelines(bytes: &[u8]) {
-    let dice = &mut Dice::new(bytes);
-    let flags: Vec<_> = (0..1 + dice.below(4)).map(|_| *dice.pick(programs::PASSES)).collect();
-    properties::keeps_results(&programs::generate(dice), &flags.join(" "));
+    let (text, flags) = program_and_flags(&mut Dice::new(bytes));
+    properties::keeps_results(&text, &flags);
 }

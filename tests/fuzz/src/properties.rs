@@ -5,8 +5,11 @@ use std::rc::Rc;
 use irpad_engine::check::check;
 use irpad_engine::evaluate::{Model, functions};
 use irpad_engine::{Options, Outcome, Program, registry};
+use irpad_ir::interfaces::function::signature;
 use irpad_ir::prelude::*;
-use irpad_protocol::Call;
+use irpad_ir::print::Printed;
+use irpad_ir::verify::verify;
+use irpad_protocol::{Difference, Fill};
 
 use crate::Dice;
 
@@ -16,8 +19,8 @@ fn options(flags: &str) -> Options {
         integer_bits: 1 << 10,
         folded_elements: 1 << 16,
         ops: 20_000,
-        steps: 200_000,
-        memory_bytes: 1 << 24,
+        steps: 20_000,
+        memory_bytes: 1 << 15,
         output_bytes: 1 << 22,
         ..Limits::default()
     };
@@ -61,8 +64,7 @@ fn reads_back(program: &Program, options: &Options) {
     }
 }
 
-fn run_all(program: Program) {
-    let program = Rc::new(program);
+fn run_all(program: &Rc<Program>) {
     for function in functions(&program.ir, program.root).into_iter().take(4) {
         let mut model = Model::new(program.clone(), function);
         if model.run().is_ok() {
@@ -71,32 +73,100 @@ fn run_all(program: Program) {
     }
 }
 
-/// The text is refused with a located error, or it reads back, runs, and goes through some passes. A generic pass
-/// keeps it valid, unless it was warned of.
+/// The flag of a pass, now and then with other values for its options.
+fn flag_of(pass: &PassDef, dice: &mut Dice) -> String {
+    let setting = |option: &PassOption| {
+        dice.one_in(4).then_some(())?;
+        let values = match option.kind {
+            // Failing is what this one is for.
+            _ if option.name == "test-convergence" => return None,
+            OptionKind::Flag => &["true", "false"][..],
+            OptionKind::Int => &["0", "1", "2", "3", "-1", "9223372036854775807"],
+            OptionKind::Ints => &["2", "1,3", "0,2,-1", "9223372036854775807"],
+            OptionKind::Choice(choices) => choices,
+            OptionKind::Text | OptionKind::Texts => return None,
+        };
+        Some(format!("{}={}", option.name, dice.pick(values)))
+    };
+    format!("--{}='{}'", pass.name, pass.options.iter().filter_map(setting).collect::<Vec<_>>().join(" "))
+}
+
+/// Makes the functions that nothing calls return the values that nothing uses, so that a wrong one shows.
+fn return_unused(Program { ir, root }: &mut Program) {
+    if root.regions(ir)[0].pre_order(ir).any(|op| op.name(ir).starts_with("func.c") || op.interface::<Call>(ir).is_some()) {
+        return;
+    }
+    for function in functions(ir, *root) {
+        let Some((inputs, _)) = signature(function, ir).filter(|_| function.name(ir) == "func.func") else { continue };
+        let Some(block) = function.regions(ir)[0].entry(ir).filter(|block| block.next(ir).is_none()) else { continue };
+        let is_bare = |end: &Op| end.name(ir) == "func.return" && end.operands(ir).is_empty();
+        let Some(end) = block.ops(ir).last().filter(is_bare) else { continue };
+        let unused: Vec<_> = block.ops(ir).flat_map(|op| op.results(ir)).copied().filter(|v| v.is_unused(ir)).collect();
+        let ty = ir.type_attr(ir.function_type(inputs, &ir.types_of(&unused)));
+        let field = end.def(ir).schema.operands[0].name;
+        let rw = &mut Rewriter::new(ir);
+        rw.set_operands(end, field, &unused);
+        rw.set_attr(function, "function_type", ty);
+    }
+}
+
+/// Whether a difference needs an infinite, undefined or huge float. The rewrites of TOSA and StableHLO, such as `x * 0`
+/// to `0`, take there to be none.
+fn needs_extreme_floats(difference: &Difference) -> bool {
+    let is_extreme = |text: &str| text.parse::<f64>().is_ok_and(|number| !number.is_finite() || number.abs() > 1e30);
+    difference.inputs.iter().any(|input| matches!(&input.fill, Fill::Literal(text) if is_extreme(text)))
+}
+
+pub fn assert_same_results(stops: &[Rc<Program>], flags: &str, text: &str) {
+    let is_exact = !text.contains("tosa.") && !text.contains("hlo.");
+    let found = check(stops, &irpad_protocol::Call::default(), &mut |_| {}).verdict.difference;
+    if let Some(difference) = found.filter(|difference| is_exact || !needs_extreme_floats(difference)) {
+        panic!("{flags} changes the results at stop {}: {:?}\n{text}", difference.stop, difference.details);
+    }
+}
+
+/// The text is refused with a located error, or it reads back, runs, and goes through some passes. Unless it was
+/// warned of, each keeps it valid; only a pass for certain dialects may refuse it.
 pub fn survives(text: &str, dice: &mut Dice) {
+    goes_through_passes(text, dice, |[_, after], _, _| run_all(after));
+}
+
+/// Like [`survives`], and gives `inspect` each change to IR that was not warned of, with the flag and the old text.
+pub fn goes_through_passes(text: &str, dice: &mut Dice, inspect: fn(&[Rc<Program>; 2], &str, &str)) {
     let Ok(mut program) = read(text, &options("")) else { return };
     let is_sloppy = !program.ir.take_notices().is_empty();
     reads_back(&program, &options(""));
-    run_all(program.clone());
-    let is_used = |dialect: &&str| text.contains(&format!("{dialect}."));
+    let mut widened = program.clone();
+    return_unused(&mut widened);
+    if !is_sloppy && !dice.one_in(4) && verify(&widened.ir, widened.root).is_ok() {
+        program = widened;
+    }
     let (generic, special): (Vec<&PassDef>, Vec<_>) =
         registry::passes().iter().partition(|pass| pass.dialects.is_empty());
-    let special: Vec<_> = special.into_iter().filter(|pass| pass.dialects.iter().any(is_used)).collect();
-    for _ in 0..3 {
-        let pass = match dice.below(3) {
+    let mut program = Rc::new(program);
+    run_all(&program);
+    for _ in 0..4 {
+        let Ok(Printed { text, .. }) = program.print(PrintOptions::default()) else { return };
+        let is_used = |dialect: &&str| text.contains(&format!("{dialect}."));
+        let pass = match dice.below(5) {
             0 => generic.iter().find(|pass| pass.name == "canonicalize").copied(),
             1 => dice.any(generic.iter().copied()),
-            _ => dice.any(special.iter().copied()),
+            _ => dice.any(special.iter().copied().filter(|pass| pass.dialects.iter().any(is_used))),
         };
         let Some(pass) = pass else { continue };
-        if let Err(errors) = program.run(&options(&format!("--{}", pass.name)).pipeline.steps[0]) {
-            let is_excused = is_sloppy || !pass.dialects.is_empty() || is_limit(&errors);
-            assert!(is_excused, "--{} fails: {}\n{text}", pass.name, messages(&errors));
-            return;
+        let (flag, mut next) = (flag_of(pass, dice), Program::clone(&program));
+        if let Err(errors) = next.run(&options(&flag).pipeline.steps[0]) {
+            let is_refusal = !pass.dialects.is_empty() && !format!("{errors:?}").contains("made of it");
+            assert!(is_sloppy || is_refusal || is_limit(&errors), "{flag} fails: {}\n{text}", messages(&errors));
+        } else if next.ir.revision() != program.ir.revision() {
+            let before = std::mem::replace(&mut program, Rc::new(next));
+            reads_back(&program, &options(""));
+            match is_sloppy {
+                true => run_all(&program),
+                false => inspect(&[before, program.clone()], &flag, &text),
+            }
         }
     }
-    reads_back(&program, &options(""));
-    run_all(program);
 }
 
 /// The program is valid, every pass keeps it so, and none changes its results.
@@ -107,7 +177,5 @@ pub fn keeps_results(text: &str, flags: &str) {
         Err(errors) => return assert!(is_limit(&errors), "{flags}: {}\n{text}", messages(&errors)),
     };
     stops.iter().for_each(|stop| reads_back(stop, &options));
-    if let Some(difference) = check(&stops, &Call::default(), &mut |_| {}).verdict.difference {
-        panic!("{flags} changes the results at stop {}: {:?}\n{text}", difference.stop, difference.details);
-    }
+    assert_same_results(&stops, flags, text);
 }
