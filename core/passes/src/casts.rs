@@ -14,7 +14,7 @@ const LONGEST_CHAIN: usize = 256;
 
 fn run(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
     let casts: Vec<_> = root.pre_order(rw).filter(|op| op.is(rw, &CONVERSION_CAST)).collect();
-    for &cast in casts.iter().rev() {
+    for &cast in &casts {
         let Some(start) = start_of_round_trip(rw, cast) else { continue };
         (0..cast.results(rw).len()).for_each(|at| rw.replace_uses(cast.results(rw)[at], start.operand(rw, at)));
     }

@@ -79,7 +79,7 @@ impl Cse {
         let mut hashed = FxHashSet::default();
         while let Some(op) = next {
             next = op.next(rw);
-            if !op.regions(rw).is_empty() {
+            if !op.regions(rw).is_empty() && !op.has(rw, Traits::KEEPS_OPS) {
                 self.regions(rw, op);
             }
             if op.is_dead(rw) {

@@ -255,7 +255,7 @@ fn replace_constants(rw: &mut Rewriter, root: Op, facts: &FxHashMap<Value, Optio
             let replaced = (0..results).filter_map(|at| replace(rw, block, op.results(rw)[at])).count();
             if results > 0 && replaced == results && op.is_removable(rw) {
                 rw.erase_op(op);
-            } else {
+            } else if !op.has(rw, Traits::KEEPS_OPS) {
                 add_blocks(rw, op, &mut pending);
             }
         }

@@ -109,9 +109,11 @@ fn change_token(text: &str, dice: &mut Dice) -> Option<String> {
         Kind::Type if dice.one_in(2) => reranked(old, dice),
         _ => dice.any(of_kind())?.1.into(),
     };
-    let everywhere = matches!(kind, Kind::Type | Kind::Element | Kind::Extent) || (kind == Kind::Number && dice.one_in(2));
+    let everywhere =
+        matches!(kind, Kind::Type | Kind::Element | Kind::Extent) || (kind == Kind::Number && dice.one_in(2));
     let of_any_kind = new != "?" && dice.one_in(2);
-    let is_changed = |at: usize, (own, token)| at == position || (everywhere && token == old && (own == kind || of_any_kind));
+    let is_changed =
+        |at: usize, (own, token)| at == position || (everywhere && token == old && (own == kind || of_any_kind));
     Some(all.iter().enumerate().map(|(at, &token)| if is_changed(at, token) { &new } else { token.1 }).collect())
 }
 

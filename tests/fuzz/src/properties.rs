@@ -93,7 +93,10 @@ fn flag_of(pass: &PassDef, dice: &mut Dice) -> String {
 
 /// Makes the functions that nothing calls return the values that nothing uses, so that a wrong one shows.
 fn return_unused(Program { ir, root }: &mut Program) {
-    if root.regions(ir)[0].pre_order(ir).any(|op| op.name(ir).starts_with("func.c") || op.interface::<Call>(ir).is_some()) {
+    if root.regions(ir)[0]
+        .pre_order(ir)
+        .any(|op| op.name(ir).starts_with("func.c") || op.interface::<Call>(ir).is_some())
+    {
         return;
     }
     for function in functions(ir, *root) {

@@ -115,7 +115,14 @@ impl Generator<'_, '_> {
     }
 
     /// A TOSA op on `x`, constant shapes, and then `last`.
-    fn with_shapes(&mut self, name: &str, x: &Tensor, lists: &[&[usize]], last: Option<Tensor>, shape: &[usize]) -> Tensor {
+    fn with_shapes(
+        &mut self,
+        name: &str,
+        x: &Tensor,
+        lists: &[&[usize]],
+        last: Option<Tensor>,
+        shape: &[usize],
+    ) -> Tensor {
         let mut operands = vec![(x.name.clone(), x.ty())];
         for items in lists {
             let (len, ty) = (items.len(), format!("!tosa.shape<{}>", items.len()));
@@ -198,7 +205,8 @@ impl Generator<'_, '_> {
             (Linalg, _) => {
                 let unknown = format!("tensor<{}{element}>", "?x".repeat(shape.len()));
                 let cast = self.define(format!("tensor.cast {} to {unknown}", x.typed()));
-                let (operands, init) = (format!("{cast}, {cast} : {unknown}, {unknown}"), format!("{cast} : {unknown}"));
+                let (operands, init) =
+                    (format!("{cast}, {cast} : {unknown}, {unknown}"), format!("{cast} : {unknown}"));
                 let sum = self.define(format!("linalg.add ins({operands}) outs({init}) -> {unknown}"));
                 self.tensor(shape, element, format!("tensor.cast {sum} : {unknown} to $"))
             }
@@ -229,7 +237,8 @@ impl Generator<'_, '_> {
 
     fn binary(&mut self, x: &Tensor) -> Tensor {
         let (element, shape) = (x.element, &x.shape[..]);
-        let thin: Vec<_> = shape.iter().map(|&n| if self.family == Tosa && self.dice.one_in(3) { 1 } else { n }).collect();
+        let thin: Vec<_> =
+            shape.iter().map(|&n| if self.family == Tosa && self.dice.one_in(3) { 1 } else { n }).collect();
         let y = &self.value(&thin);
         let (x, y) = if self.dice.one_in(2) { (x, y) } else { (y, x) };
         let (floats, integers): (&[&str], &[&str]) = match self.family {
@@ -287,7 +296,8 @@ impl Generator<'_, '_> {
         let extents = |axes: &[usize]| axes.iter().map(|&axis| x.shape[axis]).collect::<Vec<_>>();
         let (y, all) = (self.value(&extents(&read)), Vec::from_iter(0..rank));
         let dims = |axes: &[usize]| list(axes.iter().map(|axis| format!("d{axis}")));
-        let maps = list([&all, &read, &written].map(|axes| format!("affine_map<({}) -> ({})>", dims(&all), dims(axes))));
+        let maps =
+            list([&all, &read, &written].map(|axes| format!("affine_map<({}) -> ({})>", dims(&all), dims(axes))));
         let name = format!("generic {{indexing_maps = [{maps}], iterator_types = {:?}}}", vec!["parallel"; rank]);
         let mut body = format!("{{\n^body(%x: {element}, %y: {element}, %out: {element}):\n");
         body += &format!("%r = arith.{} %x, %y : {element}\n", self.arith());
@@ -296,7 +306,12 @@ impl Generator<'_, '_> {
             body += &format!("%j = arith.index_cast %i : index to {element}\n%s = arith.addi %r, %j : {element}\n");
         }
         let result = if body.contains("%s") { "%s" } else { *self.dice.pick(&["%r", "%r", "%x", "%y"]) };
-        self.structured(&name, &[x, &y], &extents(&written), &format!("{body}linalg.yield {result} : {element}\n}} -> $"))
+        self.structured(
+            &name,
+            &[x, &y],
+            &extents(&written),
+            &format!("{body}linalg.yield {result} : {element}\n}} -> $"),
+        )
     }
 
     fn transpose(&mut self, x: &Tensor) -> Tensor {
@@ -356,7 +371,11 @@ impl Generator<'_, '_> {
             Linalg => {
                 let mut part = self.value(&shape);
                 if self.dice.one_in(2) {
-                    let old = self.tensor(&shape, x.element, format!("tensor.extract_slice {}{place} : {} to $", x.name, x.ty()));
+                    let old = self.tensor(
+                        &shape,
+                        x.element,
+                        format!("tensor.extract_slice {}{place} : {} to $", x.name, x.ty()),
+                    );
                     part = self.binary(&old);
                 }
                 let op = format!("tensor.insert_slice {} into {}{place} : {} into $", part.name, x.name, part.ty());
@@ -435,7 +454,8 @@ impl Generator<'_, '_> {
             StableHlo => {
                 let order = self.permutation(rank + 1);
                 let shape: Vec<_> = order.iter().map(|&from| shape[from]).collect();
-                let dims = (0..=rank).filter(|&from| from != axis).filter_map(|from| order.iter().position(|&at| at == from));
+                let dims =
+                    (0..=rank).filter(|&from| from != axis).filter_map(|from| order.iter().position(|&at| at == from));
                 let op = format!("stablehlo.broadcast_in_dim {}, dims = [{}] : ({}) -> $", x.name, list(dims), x.ty());
                 self.tensor(&shape, x.element, op)
             }
@@ -451,7 +471,9 @@ impl Generator<'_, '_> {
 
     fn reverse(&mut self, x: &Tensor, axis: usize) -> Tensor {
         match self.family {
-            StableHlo => self.op("reverse", &[x], &format!("<{{dimensions = array<i64: {axis}>}}>"), &x.shape, x.element),
+            StableHlo => {
+                self.op("reverse", &[x], &format!("<{{dimensions = array<i64: {axis}>}}>"), &x.shape, x.element)
+            }
             Tosa => self.op("reverse", &[x], &format!("<{{axis = {axis} : i32}}>"), &x.shape, x.element),
             Linalg => self.repeat(x),
         }

@@ -48,6 +48,10 @@ pub fn convert(rw: &mut Rewriter, value: Value, to: Type, how: Conversion) -> Va
         (TypeKind::Int { .. }, TypeKind::Int { .. }) => &arith::TRUNCI,
         (TypeKind::Int { .. }, TypeKind::Float(_)) => signed(&arith::SITOFP, &arith::UITOFP),
         (TypeKind::Float(_), TypeKind::Float(_)) if widens => &arith::EXTF,
+        (TypeKind::Float(_), TypeKind::Float(_)) if from != to && from.width(rw) == to.width(rw) => {
+            let exact = convert(rw, value, Type::F32, how);
+            return convert(rw, exact, to, how);
+        }
         (TypeKind::Float(_), TypeKind::Float(_)) => &arith::TRUNCF,
         _ => return value,
     };

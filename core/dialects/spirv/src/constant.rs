@@ -81,6 +81,7 @@ ops! {
         .verify_symbols(verify_reference);
     /// A specialization constant that one op computes from others.
     SPEC_OPERATION = computed("spirv.SpecConstantOperation", SpecOperation::SCHEMA, &Eval(crate::control::eval_region))
+        .is(Traits::KEEPS_OPS)
         .implicit_terminator(&YIELD)
         .syntax(parse_spec_operation, print_spec_operation)
         .verify(in_function)

@@ -85,7 +85,11 @@ const fn returning(name: &'static str, schema: &'static Schema) -> OpDef {
 }
 
 const fn structured(name: &'static str, schema: &'static Schema) -> OpDef {
-    OpDef::new(name, schema).syntax(parse_structured, print_structured).verify(in_function).with(&Eval(eval_region))
+    OpDef::new(name, schema)
+        .is(Traits::KEEPS_BLOCKS)
+        .syntax(parse_structured, print_structured)
+        .verify(in_function)
+        .with(&Eval(eval_region))
 }
 
 ops! {

@@ -53,6 +53,10 @@ bitflags::bitflags! {
         const ALLOCATION_SCOPE = 1 << 23;
         /// Its `verify` hook checks the results, so the verifier need not run its shape function as well.
         const VERIFIES_RESULTS = 1 << 24;
+        /// Each of its blocks has a role by its position, so one that is never reached stays.
+        const KEEPS_BLOCKS = 1 << 25;
+        /// The ops directly inside it describe it, so they are neither folded nor replaced.
+        const KEEPS_OPS = 1 << 26;
     }
 }
 

@@ -20,7 +20,7 @@ use std::ops::Deref;
 pub use file::{Mark, Printed, print_op, print_op_lazily};
 use hex::Held;
 pub use hex::LazyText;
-pub use ops::{OpPrinter, RegionStyle};
+pub use ops::{FitsSyntax, OpPrinter, RegionStyle};
 
 use crate::attrs::Part;
 use crate::prelude::*;

@@ -9,6 +9,9 @@ use crate::attrs::Part;
 use crate::def::SEGMENT_SIZES;
 use crate::prelude::*;
 
+/// Whether an op's own syntax can say all of it. If not, it is printed in the generic form.
+pub struct FitsSyntax(pub fn(Op, &Ir) -> bool);
+
 /// What the printer shows of a region.
 #[derive(Clone, Copy)]
 pub struct RegionStyle {
@@ -297,7 +300,9 @@ impl<'a> OpPrinter<'a> {
     pub fn op_after_names(&mut self, op: Op) -> &mut Self {
         let ir = self.ir;
         let (name, def) = (op.name(ir), op.def(ir));
-        if self.options.generic || (def.syntax.is_none() && def.schema.syntax.is_none()) {
+        let loses_something =
+            def.syntax.is_some() && op.interface::<FitsSyntax>(ir).is_some_and(|fits| !fits.0(op, ir));
+        if self.options.generic || loses_something || (def.syntax.is_none() && def.schema.syntax.is_none()) {
             self.string(name.as_bytes());
             return self.generic_op(op);
         }

@@ -1,6 +1,6 @@
 //! The greedy driver: erases dead ops, folds, and applies patterns until nothing changes.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::worklist::Worklist;
 use super::{ConstantPool, erase_dead_values, erase_unreachable_blocks};
@@ -162,15 +162,19 @@ impl<'p> Run<'_, 'p> {
     }
 
     fn drain(&mut self, rw: &mut Rewriter) -> bool {
-        let (mut changed, mut rewrites) = (false, 0);
+        let (mut changed, mut rewrites, mut waiting) = (false, 0, Waiting::default());
         while rewrites < self.config.max_rewrites && rw.failure.is_none() {
-            let Some(op) = rw.worklist.as_mut().and_then(|worklist| worklist.pop(rw.ir)) else { break };
+            let op = match rw.worklist.as_mut().and_then(|worklist| worklist.pop(rw.ir)) {
+                Some(op) if !self.config.top_down && waiting.takes(rw, op) => continue,
+                next => next.or_else(|| waiting.pop(rw)),
+            };
+            let Some(op) = op else { break };
             if op.is_dead(rw) {
                 rw.erase_op(op);
                 changed = true;
                 continue;
             }
-            if may_be_in_cycle(rw, op) {
+            if may_be_in_cycle(rw, op) || op.parent_op(rw).is_some_and(|parent| parent.has(rw, Traits::KEEPS_OPS)) {
                 continue;
             }
             let folded = self.config.fold && fold(rw, op);
@@ -201,6 +205,28 @@ impl<'p> Run<'_, 'p> {
             };
             outcome.map(|()| *rw.applied.entry(name).or_default() += 1).is_some()
         })
+    }
+}
+
+/// The ops with many operands or many uses, which wait until the others are done. Going bottom-up, one would be looked
+/// at again for each operand that changes, or hand its uses up a chain one link at a time.
+#[derive(Default)]
+struct Waiting {
+    ops: Vec<Op>,
+    listed: FxHashSet<Op>,
+}
+
+impl Waiting {
+    fn takes(&mut self, ir: &Ir, op: Op) -> bool {
+        const MANY: usize = 128;
+        let is_popular = || op.results(ir).first().is_some_and(|result| result.uses(ir).nth(MANY).is_some());
+        let waits = op.operands(ir).len() > MANY || (!op.operands(ir).is_empty() && is_popular());
+        self.ops.extend((waits && self.listed.insert(op)).then_some(op));
+        waits
+    }
+
+    fn pop(&mut self, ir: &Ir) -> Option<Op> {
+        std::iter::from_fn(|| self.ops.pop()).find(|op| self.listed.remove(op) && !op.is_erased(ir))
     }
 }
 

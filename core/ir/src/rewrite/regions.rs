@@ -8,7 +8,8 @@ use crate::prelude::*;
 pub fn erase_unreachable_blocks(rw: &mut Rewriter, region: Region) -> bool {
     let (mut changed, mut pending) = (false, vec![region]);
     while let Some(region) = pending.pop() {
-        if region.entry(rw) != region.last_block(rw) {
+        let is_kept = region.parent_op(rw).is_some_and(|parent| parent.has(rw, Traits::KEEPS_BLOCKS));
+        if region.entry(rw) != region.last_block(rw) && !is_kept {
             let reachable = FxHashSet::from_iter(region.reachable_post_order(rw));
             for block in region.blocks(rw).filter(|block| !reachable.contains(block)).collect::<Vec<_>>() {
                 rw.erase_block(block);

@@ -167,6 +167,7 @@ fn conditional(this: If, rw: &mut Rewriter) -> Result<NewOp> {
 }
 
 fn parallel(this: Parallel, rw: &mut Rewriter) -> Result<NewOp> {
+    ensure!(!this.steps(rw).is_empty(), "cannot be lowered, as it has no counter");
     let (mut lowers, mut uppers, mut inits) = (Vec::new(), Vec::new(), Vec::new());
     for (lower, upper) in this.lowers(rw).iter().zip(&this.uppers(rw)) {
         lowers.push(extremum(rw, lower, &arith::MAXSI)?);
@@ -219,6 +220,8 @@ fn dma(this: Dma, rw: &mut Rewriter) -> Result<NewOp> {
     let (places, counts) = this.parts(rw).map(|(places, counts)| (places, counts.to_vec()))?;
     let mut lists = Vec::new();
     for (memref, subscripts) in &places {
+        let (ty, given) = (memref.ty(rw), subscripts.map.results.len());
+        ensure!(ty.rank(rw) == Some(given), "cannot be lowered with {} for {}", count(given, "subscript"), ty.show(rw));
         lists.push([vec![*memref], expand_all(rw, subscripts)?].concat());
     }
     Ok(match &lists[..] {

@@ -116,7 +116,9 @@ pub(super) fn parse(p: &mut OpParser, draft: &mut Draft) -> Result {
     parse_edge(p, draft, "default", "default_arguments")?;
     let (mut values, mut sizes) = (Vec::new(), Vec::new());
     while p.eat(",") {
-        let value = p.int().map(|value| p.int_attr(flag, value))?;
+        // A value is printed without a sign, so a wide one may not fit an i64.
+        let is_wide = flag.width(p) >= Type::I64.width(p) && p.at_number();
+        let value = if is_wide { p.attr_of_type(flag)? } else { p.int().map(|value| p.int_attr(flag, value))? };
         values.extend(value.as_int(p).cloned());
         sizes.push(parse_edge(p, draft, "targets", "case_arguments")?);
     }

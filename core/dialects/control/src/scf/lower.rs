@@ -34,6 +34,9 @@ fn run(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
     if let Some(op) = root.pre_order(rw).find(|op| op.is(rw, &FORALL) && !op.results(rw).is_empty()) {
         return Err(op.error(rw, "has shared tensors, so it must be bufferized before it can become branches"));
     }
+    if let Some((op, parent)) = root.pre_order(rw).find_map(|op| Some((op, holder_of_one_block(rw, op)?))) {
+        return Err(op.error(rw, format!("cannot become branches inside '{}', which holds one block", parent.name(rw))));
+    }
     for lowerings in [&TO_LOOPS[..], &TO_BLOCKS] {
         let lowering = |op: Op| Some((op, lowerings.iter().find(|each| op.is(rw, each.0))?.1));
         // Last first, so that splitting a block moves each op only once.
@@ -43,6 +46,15 @@ fn run(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
         }
     }
     Ok(())
+}
+
+/// The op around one that is to be lowered, if that stays and has no room for more blocks.
+fn holder_of_one_block(ir: &Ir, op: Op) -> Option<Op> {
+    let is_lowered = |op: Op| TO_LOOPS.iter().chain(&TO_BLOCKS).any(|each| op.is(ir, each.0));
+    let parent = op.parent_op(ir).filter(|&parent| is_lowered(op) && !is_lowered(parent) && !parent.is(ir, &REDUCE))?;
+    let is_limited =
+        parent.def(ir).schema.regions.iter().any(|field| matches!(field.rule, Blocks::One | Blocks::AtMostOne));
+    (is_limited || parent.has(ir, Traits::SINGLE_BLOCK)).then_some(parent)
 }
 
 fn drop_negation(op: Op, rw: &mut Rewriter) -> Option<()> {

@@ -8,7 +8,7 @@ use super::{computes, nests};
 use crate::eval::control as eval;
 use crate::rules::*;
 use crate::shape::least_specific;
-use crate::syntax::regions::{parse_while, print_while};
+use crate::syntax::regions::{WHILE_FITS, parse_while, print_while};
 use crate::syntax::{OPTIONAL_REGIONS, PAIRWISE_TYPES, SAME_TYPE, TUPLE_TYPE};
 use crate::types::*;
 
@@ -87,6 +87,7 @@ ops! {
     WHILE = nests("stablehlo.while", While::SCHEMA, repeat)
         .speculatable(|_, _| false)
         .syntax(parse_while, print_while)
+        .with(&WHILE_FITS)
         .names(name_carried)
         .with(&Eval(eval::repeat));
     /// Makes a tuple.

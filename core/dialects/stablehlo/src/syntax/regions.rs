@@ -1,6 +1,7 @@
 //! The syntax of the ops that declare their regions' arguments in their own way: `reduce`, `while` and `chlo.scan`.
 
 use irpad_ir::prelude::*;
+use irpad_ir::print::FitsSyntax;
 
 use super::expect_key;
 use crate::chlo::{RESULT_SEGMENTS, Scan};
@@ -97,6 +98,12 @@ pub fn parse_while(p: &mut OpParser, draft: &mut Draft) -> Result {
     }
     Ok(())
 }
+
+/// The syntax writes one type for an operand, its two arguments and its result, which need only be compatible.
+pub static WHILE_FITS: FitsSyntax = FitsSyntax(|op, ir| {
+    let mut lists = op.regions(ir).iter().map(|region| region.arguments(ir)).chain([op.results(ir)]);
+    lists.all(|values| ir.types_of(values) == op.operand_types(ir))
+});
 
 pub fn print_while(op: Op, ir: &Ir, p: &mut OpPrinter) {
     let (cond, body) = (ops::While(op).cond(ir), ops::While(op).body(ir));
