@@ -299,7 +299,7 @@ impl Inliner {
             rw.replace_with(end, jump.build().operands(end.operands(rw)).successor(rest));
         }
         rw.move_blocks(body, region, Some(rest));
-        rw.inline_block_before(entry, call, &arguments(rw, call).to_vec());
+        rw.inline_block_before(entry, call, &SmallVec::<[Value; 4]>::from_slice(arguments(rw, call)));
         rw.set_loc(call.loc(rw));
         let results: Vec<_> = call.result_types(rw).into_iter().map(|ty| rw.add_argument(rest, ty)).collect();
         rw.replace_op(call, &results);

@@ -48,7 +48,7 @@ impl Globals {
         let stem = format!("__constant_{}x{}", extents.join("x"), ty.element(rw).show(rw));
         let (mut name, suffix) = (rw.name(&stem), table.suffixes.entry(stem.clone()).or_default());
         while !table.names.insert(name) {
-            name = rw.name(&format!("{stem}_{suffix}"));
+            name = rw.name(format!("{stem}_{suffix}"));
             *suffix += 1;
         }
         table.globals.insert((ty, contents, alignment), name);
