@@ -45,6 +45,5 @@ declare module "irpad:engine" {
     Model: typeof Model;
     catalog(): any;
     opt(source: string, flags: string, irdl: string): any;
-    check(program: unknown, entry?: string): any;
   };
 }

@@ -58,6 +58,7 @@ test("a faulty program throws its diagnostics, and the engine carries on", async
   expect(error).toBeInstanceOf(IrpadError);
   expect(error.message).toMatch(/^input.mlir:4:30: error: /);
   expect(error.diagnostics[0].span).toMatchObject({ line: 4, column: 30 });
+  expect(() => check(DOUBLE, { after: "oops" })).toThrow(/^after:1:1: error: /);
   expect(check(DOUBLE, { flags: "--canonicalize" }).difference).toBeUndefined();
   expect(check(DOUBLE, { after: DOUBLE.replace("return %twice", "return %x") }).difference.stop).toBe(1);
 });

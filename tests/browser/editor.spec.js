@@ -59,6 +59,16 @@ test("a huge constant is folded away", async ({ pad }) => {
   await expect(pad.editor).toContainText("498,499");
 });
 
+test("long lines wrap, or not, and keep their numbers beside them", async ({ pad }) => {
+  await pad.write(`// ${"word ".repeat(60)}\nmodule {}`);
+  const [line, number] = [pad.input.locator(".cm-line").last(), pad.input.locator(".cm-gutterElement").last()];
+  const top = async (element) => Math.round((await element.boundingBox()).y);
+  const wrapped = await top(line);
+  await pad.button("Wrap long lines").click();
+  expect(await top(line)).toBeLessThan(wrapped);
+  await expect.poll(() => top(number)).toBe(await top(line));
+});
+
 test("files are opened, dropped and saved", async ({ pad, page }) => {
   const buffer = Buffer.from(`\ufeff${DOUBLE.replaceAll("\n", "\r\n")}`);
   await page.getByLabel("Open a file").setInputFiles({ name: "a.mlir", mimeType: "text/plain", buffer });

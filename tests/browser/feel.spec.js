@@ -5,7 +5,7 @@ import { DOUBLE, ENDLESS } from "./programs.js";
 test("work, theme and pane sizes survive a reload", async ({ pad, page }) => {
   await pad.write(DOUBLE, "--cse");
   await pad.button("Switch between light and dark").click();
-  await page.getByRole("separator", { name: "Resize the columns" }).hover();
+  await page.getByRole("separator", { name: "Resize the columns" }).hover({ position: { x: 0, y: 100 } });
   await page.mouse.down();
   await page.mouse.move(500, 400);
   await page.mouse.up();

@@ -11,13 +11,10 @@ export const fixture = (name) => join(ROOT, "tests/browser/fixtures", name);
 
 const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; object-src 'none'; base-uri 'none'";
 
+export const IRPAD = process.env.IRPAD ?? join(ROOT, "target/debug/irpad");
+
 /** Runs the native command and returns what it prints. */
-export const irpad = (words, input) =>
-  execFileSync(process.env.IRPAD ?? join(ROOT, "target/debug/irpad"), words, {
-    input,
-    encoding: "utf8",
-    stdio: "pipe",
-  });
+export const irpad = (words, input) => execFileSync(IRPAD, words, { input, encoding: "utf8", stdio: "pipe" });
 
 /** The path of a tool that ./x does not install. Without it the test is skipped, except in CI. */
 export function tool(name) {

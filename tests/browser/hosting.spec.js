@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import puppeteer from "puppeteer-core";
 import { Pad, expect, test, tool } from "./fixtures.js";
@@ -50,6 +51,23 @@ test("the manual has live examples and a reference from the definitions", async 
   await expect(page.getByRole("row", { name: "arith.addi" })).toBeVisible();
   await page.getByRole("link", { name: "Pass reference" }).first().click();
   await expect(page.getByRole("heading", { name: "canonicalize", exact: true })).toBeVisible();
+});
+
+test("the manual has a page for each dialect, and every link in it leads somewhere", async ({ page, site }) => {
+  await page.goto(`${site.url}manual/page.html`);
+  await page.getByRole("link", { name: "StableHLO and CHLO" }).click();
+  await page.getByRole("main").getByRole("link", { name: "Evaluation" }).first().click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Evaluation");
+
+  const read = (url) => (existsSync(url) ? readFileSync(url, "utf8") : "");
+  const pages = readdirSync(join(DIST, "manual"), { recursive: true }).filter((name) => name.endsWith(".html"));
+  const broken = pages.flatMap((name) => {
+    const from = pathToFileURL(join(DIST, "manual", name));
+    const links = [...read(from).matchAll(/ (?:href|src)="([^":]*)"/g)].map(([, link]) => new URL(link, from));
+    const leads = (to) => existsSync(to) && (!to.hash || read(to).includes(` id="${to.hash.slice(1)}"`));
+    return links.filter((to) => !leads(to)).map((to) => `${name}: ${to}`);
+  });
+  expect(broken).toEqual([]);
 });
 
 test("Firefox rewrites and evaluates", async ({ site }) => {

@@ -28,6 +28,7 @@ test("opening and editing a link leaves the visitor's pad alone, until they keep
   await page.goto(linkTo(site, DOUBLE, "--cse"));
   await expect(pad.flags).toHaveValue("--cse");
   await pad.flags.fill("--inline");
+  await expect(page).toHaveURL(site.url);
   await page.reload();
   await expect(pad.flags).toHaveValue("--inline");
   await pad.button("Back to mine").click();

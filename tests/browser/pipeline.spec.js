@@ -1,5 +1,8 @@
-import { expect, test } from "./fixtures.js";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, irpad, test } from "./fixtures.js";
 import { DOUBLE, chain } from "./programs.js";
+import { ROOT } from "./server.js";
 
 test("the picker and the flags stay in step", async ({ pad, page }) => {
   await pad.flags.fill("$ build/bin/mlir-opt in.mlir -cse -o out.mlir | FileCheck in.mlir");
@@ -23,6 +26,33 @@ test("the picker suggests passes for the dialects in use", async ({ pad, page })
   await pad.example("Hoist work out of a loop");
   await pad.button("Passes").click();
   await expect(page.getByRole("option", { name: /^convert-scf-to-cf/ })).toContainText("suggested for scf");
+});
+
+test("a preset takes a TOSA model down to cf and memref, as the manual says", async ({ pad, page }) => {
+  await pad.example("TOSA: follow a model down to loops");
+  const flags = await pad.flags.inputValue();
+  await pad.button("Passes").click();
+  await pad.button("Clear").click();
+  await expect(pad.stops).toHaveCount(1);
+  await page.getByRole("option", { name: /^TOSA down to.*suggested for tosa/ }).click();
+  await expect(pad.flags).toHaveValue(flags);
+  await pad.button("Close").click();
+  await expect(pad.stops.last()).toContainText("convert-scf-to-cf");
+  await expect(pad.stops.last()).toBeInViewport({ ratio: 1 });
+  await expect(pad.verdict).toContainText(/^No difference on \d+ inputs/);
+  await expect(pad.verdict).not.toContainText("no result");
+  expect(irpad(["opt", ...flags.split(" ")], await pad.download("Save the input"))).not.toMatch(
+    /\b(tosa|linalg|tensor|scf|affine|bufferization)\./,
+  );
+  expect(await readFile(join(ROOT, "docs/page.md"), "utf8")).toContain(`| \`${flags}\` |`);
+});
+
+test("a pass's remark is shown, and is no error", async ({ pad }) => {
+  await pad.example("Vector: printed output");
+  await pad.flags.fill("--canonicalize");
+  await expect(pad.diagnostics).toContainText(/1 remark.*left the vector ops/);
+  await expect(pad.tensors).toContainText("( 4, 3, 2, 1 )");
+  await expect(pad.button("Reduce")).toBeDisabled();
 });
 
 test("each stop has its IR, its op count and its patterns", async ({ pad, page }) => {

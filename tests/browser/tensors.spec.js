@@ -71,6 +71,26 @@ test("the first NaN is found", async ({ pad }) => {
   await expect(pad.tensors.getByRole("radio", { name: "%root" })).toBeChecked();
 });
 
+test("a memref argument is shown before and after the call", async ({ pad }) => {
+  await pad.example("Memref: a function that works in place");
+  await expect(pad.tensors.getByRole("radio", { name: "arg0-after" })).toBeChecked();
+  await expect(pad.cells).toHaveText(["0", "1", "3", "6", "10", "15"]);
+  await pad.tensors.getByText("arg0", { exact: true }).click();
+  await expect(pad.cells).toHaveText([..."012345"]);
+  await pad.tensors.getByLabel("Input for arg0").selectOption("zeros");
+  await expect(pad.tensors).not.toContainText("arg0-after");
+});
+
+test("a buffer shows which of its elements were never written", async ({ pad }) => {
+  await pad.write(`func.func @main(%x: i32) -> memref<3xi32> {
+    %at = arith.constant 1 : index
+    %buffer = memref.alloc() : memref<3xi32>
+    memref.store %x, %buffer[%at] : memref<3xi32>
+    return %buffer : memref<3xi32>
+  }`);
+  await expect(pad.tensors.locator("dl")).toContainText("unwritten2");
+});
+
 test("the entry function can be chosen", async ({ pad }) => {
   await pad.write(`${DOUBLE}func.func @seven() -> i8 {\n  %0 = arith.constant 7 : i8\n  return %0 : i8\n}`);
   await pad.tensors.getByLabel("Entry function").selectOption("@seven");

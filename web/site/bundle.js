@@ -1,7 +1,7 @@
 // Trunk's last step: turns its output and www/ into the files of dist/.
 //
-// Every file but index.html, irpad.js, offline.js and the manual has a hash of its contents in its name, and names the files that it loads. So
-// a cache can hold any number of releases without ever mixing two.
+// Every file but index.html, irpad.js, offline.js and the manual has a hash of its contents in its name, and names the
+// files that it loads. So a cache can hold any number of releases without ever mixing two.
 
 import { cp, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
@@ -118,5 +118,5 @@ const copies = { LICENSE: "LICENSE", "docs/javascript.md": "README.md", "www/typ
 await Promise.all(Object.entries(copies).map(([from, to]) => cp(from, join(staging, to), { recursive: true })));
 
 const { createEngine } = await import(pathToFileURL(join(staging, "irpad.js")).href);
-const manualStyles = styleLinks("../", await bundle("www/styles/manual.css"));
-await writeManual(join(staging, "manual"), (await createEngine()).catalog(), manualStyles);
+const manualStyles = await bundle("www/styles/manual.css");
+await writeManual(join(staging, "manual"), (await createEngine()).catalog(), (site) => styleLinks(site, manualStyles));

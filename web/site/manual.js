@@ -26,10 +26,10 @@ function reference({ passes, ops }) {
     const rows = own.map(({ name, summary }) => `| \`${name}\` | ${cell(summary)} |\n`);
     return `## ${dialect}\n\n| Op | Meaning |\n|-|-|\n${rows.join("")}`;
   });
-  const contents = dialects.map((dialect) => `[${dialect}](#${dialect})`).join(" · ");
+  const index = dialects.map((dialect) => `[${dialect}](#${dialect})`).join(" · ");
   return {
     "pass-reference": ["# Pass reference", ...passSections].join("\n\n"),
-    "op-reference": ["# Op reference", contents, ...opSections].join("\n\n"),
+    "op-reference": ["# Op reference", index, ...opSections].join("\n\n"),
   };
 }
 
@@ -54,36 +54,59 @@ const markdown = new Marked({
   },
 });
 
+/** The pages that a newcomer reads first. The others follow by name. */
+const FIRST = ["page", "links", "javascript", "command", "evaluation"];
+
+/** @typedef {{ name: string, text: string, title: string }} Page */
+
 /**
- * @param {string} folder Where to write.
+ * @param {Page} shown
+ * @param {Page[]} pages
+ * @param {string} root The way from `shown` to the top of the manual.
+ */
+function contents(shown, pages, root) {
+  const links = (/** @type {boolean} */ ofDialects) =>
+    pages
+      .filter(({ name }) => name.startsWith("dialects/") === ofDialects)
+      .map(
+        ({ name, title }) =>
+          `<a href="${root}${name}.html"${name === shown.name ? ' aria-current="page"' : ""}>${title}</a>`,
+      )
+      .join("\n");
+  return `<nav aria-label="Contents"><h2>Manual</h2>${links(false)}<h2>Dialects</h2>${links(true)}</nav>`;
+}
+
+/**
+ * @param {string} folder Where to write, directly under the site.
  * @param {Catalog} catalog
- * @param {string} head Links to the styles.
+ * @param {(site: string) => string} head Links to the styles, given the way to the site.
  */
 export async function writeManual(folder, catalog, head) {
   await mkdir(folder, { recursive: true });
   await cp("docs", folder, { recursive: true, filter: (path) => !path.endsWith(".md") });
-  const names = (await readdir("docs")).filter((name) => name.endsWith(".md"));
-  const written = await Promise.all(
-    names.map(async (it) => [it.slice(0, -3), await readFile(join("docs", it), "utf8")]),
-  );
+  const paths = (await readdir("docs", { recursive: true })).filter((path) => path.endsWith(".md"));
+  const names = new Set([...FIRST, ...paths.map((path) => path.slice(0, -3).replaceAll("\\", "/")).toSorted()]);
+  const written = await Promise.all([...names].map(async (name) => [name, await readFile(`docs/${name}.md`, "utf8")]));
   const pages = [...written, ...Object.entries(reference(catalog))].map(([name, text]) => {
     return { name, text, title: escape(/^# (.*)/m.exec(text)?.[1].replaceAll("`", "") ?? name) };
   });
-  const links = pages.map(({ name, title }) => `<a href="${name}.html">${title}</a>`).join("\n");
-  const write = (/** @type {typeof pages[0]} */ { name, text, title }) =>
-    writeFile(
-      join(folder, `${name}.html`),
+  const write = (/** @type {Page} */ page) => {
+    const root = "../".repeat(page.name.split("/").length - 1);
+    return writeFile(
+      join(folder, `${page.name}.html`),
       `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${title} · irpad</title>
-${head}
-<script type="module" src="../irpad.js"></script>
-<nav><a class="home" href="../">irpad</a>${links.replace(`href="${name}.html"`, '$& aria-current="page"')}</nav>
-<main>${markdown.parse(text)}</main>
+<title>${page.title} · irpad</title>
+${head(`${root}../`)}
+<script type="module" src="${root}../irpad.js"></script>
+<header><a class="home" href="${root}../">irpad</a><a href="${root}../">Open the playground</a></header>
+<main>${markdown.parse(page.text)}</main>
+${contents(page, pages, root)}
 </html>
 `,
     );
+  };
   await Promise.all(pages.map(write));
 }

@@ -43,6 +43,10 @@ function attempt(call) {
   }
 }
 
+/** @param {api.Diagnostic} error */
+const headline = ({ span, message }) =>
+  `${span ? `${span.document}:${span.line}:${span.column}: ` : ""}error: ${message}`;
+
 /** @type {typeof api.createEngine} */
 export async function createEngine() {
   const wasm = await instantiate(await compileOnce(new URL(file, import.meta.url)));
@@ -55,7 +59,17 @@ export async function createEngine() {
     load,
     catalog: () => wasm.catalog(),
     opt: (source, { flags = "", irdl = "" } = {}) => attempt(() => wasm.opt(source, flags, irdl)),
-    check: (source, { entry, ...options } = {}) => attempt(() => wasm.check({ source, ...options }, entry)),
+    check(source, { entry, flags = "", irdl = "", after = "" } = {}) {
+      const session = new wasm.Session();
+      const ask = (/** @type {unknown} */ request) => session.handle(request, () => {});
+      /** @type {api.Diagnostic[]} */
+      const diagnostics = ask({ compile: { source, flags, irdl, after, section: 0 } }).compilation.diagnostics;
+      const errors = diagnostics.filter(({ severity }) => severity === "error");
+      const verdict = errors.length === 0 && ask({ check: { entry } }).verdict;
+      session.free();
+      if (!verdict) throw new IrpadError({ text: errors.map(headline).join("\n"), diagnostics });
+      return verdict;
+    },
     run(source, { inputs = [], ...options } = {}) {
       const model = load(source, options);
       try {

@@ -54,6 +54,8 @@ export class Editor {
       cm.keymap.of([...defaultKeymap, ...searchKeymap]),
     ];
     this.#view = new cm.EditorView({ parent, extensions });
+    // A style of the page turns wrapping on and off, which CodeMirror sees only when it measures.
+    new ResizeObserver(() => this.#view.requestMeasure()).observe(this.#view.contentDOM);
   }
 
   /** @param {(text: string) => void} onChange */

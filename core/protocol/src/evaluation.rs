@@ -52,6 +52,8 @@ pub struct Evaluation {
     pub arguments: Vec<Argument>,
     /// Empty after an error.
     pub results: Vec<Summary>,
+    /// The memref arguments that the run changed, by position.
+    pub updated: Vec<(u32, Summary)>,
     /// What the program printed.
     pub printed: String,
     pub diagnostics: Vec<Diagnostic>,

@@ -37,6 +37,9 @@ pub struct Pad {
     /// The graph that is shown in the place of the listing.
     #[serde(skip_serializing_if = "is_default")]
     pub graph: Option<Flow>,
+    /// Whether a tensor is shown as a picture.
+    #[serde(skip_serializing_if = "is_default")]
+    pub heat: bool,
     /// Whether the stops are compared.
     #[serde(skip_serializing_if = "is_default")]
     pub check: bool,

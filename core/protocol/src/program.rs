@@ -71,8 +71,8 @@ pub struct Section {
 pub struct Stop {
     /// The pass that led here; none for the input.
     pub pass: Option<String>,
-    /// How long the pass took, or for a stop that was given as text, parsing and verifying.
-    pub milliseconds: f64,
+    /// How long the pass took, or for a stop that was given as text, parsing and verifying. None for a stage of a log.
+    pub milliseconds: Option<f64>,
     pub ops: u32,
     pub changed: bool,
     /// The patterns and folds that the pass applied, each with how often, the most frequent first.

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub enum TensorId {
     Argument(u32),
     Result(u32),
+    /// What the run left in a memref argument.
+    Updated(u32),
     /// Any value of the IR at one stop, as a [`Description`](crate::Description) names it. In a loop, its last contents.
     Value {
         stop: u32,

@@ -37,6 +37,7 @@ fn every_field() {
         generic: true,
         locations: true,
         graph: Some(Flow::Control),
+        heat: false,
         check: true,
     };
     assert_eq!(pad, Ok(expected));

@@ -5,7 +5,9 @@ use irpad_protocol::{Compilation, Diagnostic, Pad, flags};
 /// The command that does what the pad does, without its input. It is upstream's, if that has the flags.
 pub fn command(pad: &Pad, compilation: &Compilation) -> String {
     let is_stablehlo = ["stablehlo.", "chlo."].iter().any(|prefix| pad.source.contains(prefix));
-    let is_only_ours = ["-fragment", "-stand-ins", "-max-steps"].iter().any(|flag| pad.flags.contains(flag));
+    // Upstream runs the last only inside a `--pass-pipeline`.
+    let ours = ["-fragment", "-stand-ins", "-max-steps", "convert-mo-", "-tosa-to-linalg"];
+    let is_only_ours = ours.iter().any(|flag| pad.flags.contains(flag));
     let upstream = if is_stablehlo { "stablehlo-opt" } else { "mlir-opt" };
     let mut words = vec![if is_only_ours { "irpad opt" } else { upstream }.to_owned()];
     words.extend(flags::split(&pad.flags).as_deref().map(flags::join).filter(|flags| !flags.is_empty()));

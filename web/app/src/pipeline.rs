@@ -20,6 +20,46 @@ pub struct Step {
     pub options: String,
 }
 
+/// Passes that are often run together, which the picker adds at once.
+pub struct Preset {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// The dialect that it starts from; none if it applies to any.
+    pub dialect: Option<&'static str>,
+    flags: &'static [&'static str],
+}
+
+const TOSA_TO_LINALG: &str = "tosa-to-linalg-named tosa-to-linalg tosa-to-scf tosa-to-arith tosa-to-tensor";
+const LINALG_TO_BRANCHES: &str = "canonicalize linalg-fuse-elementwise-ops \
+    one-shot-bufferize=bufferize-function-boundaries convert-linalg-to-loops lower-affine convert-scf-to-cf";
+
+pub const PRESETS: [Preset; 3] = [
+    Preset {
+        name: "Tidy up",
+        summary: "Inlines calls, simplifies ops and merges those that repeat",
+        dialect: None,
+        flags: &["inline canonicalize cse"],
+    },
+    Preset {
+        name: "TOSA down to cf and memref",
+        summary: "Lowers a model to linalg, then to buffers, loops and branches",
+        dialect: Some("tosa"),
+        flags: &[TOSA_TO_LINALG, LINALG_TO_BRANCHES],
+    },
+    Preset {
+        name: "Linalg down to cf and memref",
+        summary: "Fuses ops on tensors, and lowers them to buffers, loops and branches",
+        dialect: Some("linalg"),
+        flags: &["convert-elementwise-to-linalg", LINALG_TO_BRANCHES],
+    },
+];
+
+impl Preset {
+    pub fn steps(&self) -> Vec<Step> {
+        Pipeline::parse(&self.flags.join(" "), |_| true).unwrap_or_default().steps
+    }
+}
+
 impl Pipeline {
     /// None if quotes or brackets do not match.
     pub fn parse(text: &str, is_pass: impl Fn(&str) -> bool) -> Option<Self> {

@@ -20,13 +20,15 @@ pub struct Example {
 pub struct Preferences {
     /// None follows the system.
     pub dark: Option<bool>,
+    /// Whether the editors break long lines.
+    pub wrap: bool,
     /// In percent, the first pane's share at each of the three dividers.
     pub splits: [f64; 3],
 }
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { dark: None, splits: [48.0, 74.0, 50.0] }
+        Self { dark: None, wrap: true, splits: [48.0, 74.0, 50.0] }
     }
 }
 

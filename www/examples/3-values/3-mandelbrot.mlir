@@ -1,6 +1,7 @@
 //! title: A tensor as a picture
+//! pad: {"heat": true}
 //! shows: Tensors: tensor<64x96xi32>
-// Choose "Heat map" in the Tensors pane.
+// The Tensors pane draws a tensor as a heat map. Change %limit or %corner.
 func.func @main() -> tensor<64x96xi32> {
   %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32

@@ -1,6 +1,6 @@
 //! title: Did another compiler change the answer?
 //! pad: {"check": true, "diff": true}
-//! shows: Verdict: differ
+//! shows: Verdict: result 0 was -128, and is now 128
 // The After tab holds what mlir-opt 22 makes of this with --canonicalize.
 // It drops both casts, though the first one truncates.
 func.func @main(%i: index) -> index {

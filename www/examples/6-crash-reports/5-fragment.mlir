@@ -1,6 +1,6 @@
 //! title: A fragment of a MAX graph
 //! flags: --fragment
-//! shows: Tensors: tensor<4x3xf32>
+//! shows: Tensors: !mo.tensor<[4, 3], f32>
 // Bug reports often quote a few ops with no function around them. With --fragment
 // the undefined values are the arguments and the unused ones are the results.
 %pair = "rmo.concat"(%top, %bottom) {axis = 0 : i64, outputParamDecls = #kgen<param.decls[]>}

@@ -1,7 +1,7 @@
 //! The latest evaluation, and the tensors that the page asks it for.
 
 use irpad_ir::prelude::*;
-use irpad_protocol::{self as protocol, Call, Evaluation, Inspection, TensorId, View};
+use irpad_protocol::{self as protocol, Call, Evaluation, Inspection, Summary, TensorId, View};
 
 use super::listing::Listing;
 use super::navigate::{all_values, written_name};
@@ -39,6 +39,9 @@ impl Run {
             ..stage.text.report(error)
         };
         evaluation.diagnostics = errors.iter().map(report).collect();
+        if let Some(model) = model.as_ref().filter(|_| errors.is_empty()) {
+            evaluation.updated = (0..model.parameters().len()).filter_map(|position| change(model, position)).collect();
+        }
         let is_quick = evaluation.milliseconds <= QUICK;
         Ok((evaluation, model.map(|model| Run { call, model, is_quick, recent: Vec::new() })))
     }
@@ -57,6 +60,7 @@ impl Run {
         let missing = || error!("there is no such tensor");
         match tensor {
             TensorId::Argument(position) => self.model.input(position as usize).ok_or_else(missing),
+            TensorId::Updated(position) => self.model.updated_argument(position as usize).ok_or_else(missing),
             TensorId::Result(position) => self.model.results()?.into_iter().nth(position as usize).ok_or_else(missing),
             TensorId::Value { stop, index } if stop == self.call.stop => {
                 self.model.trace(value(timeline, stop, index)?)
@@ -75,6 +79,7 @@ impl Run {
         let summary = self.datum(timeline, tensor)?.summary()?;
         let name = match tensor {
             TensorId::Argument(position) => format!("arg{position}"),
+            TensorId::Updated(position) => format!("arg{position}-after"),
             TensorId::Result(position) => format!("result{position}"),
             TensorId::Value { stop, index } => name(timeline, stop, value(timeline, stop, index)?)?,
         };
@@ -110,6 +115,14 @@ impl Run {
         let tensor = TensorId::Value { stop, index: value.index() as u32 };
         Ok(protocol::Origin { tensor, span: span.map(|span| text.locate(span)) })
     }
+}
+
+/// What the latest run left in an argument, if that is not what it was given.
+fn change(model: &Model, position: usize) -> Option<(u32, Summary)> {
+    let (after, before) = (model.updated_argument(position)?, model.input(position)?);
+    let is_same =
+        after.tensor.is_defined() && after.to_npy(model.context()).ok() == before.to_npy(model.context()).ok();
+    if is_same { None } else { Some((position as u32, after.summary().ok()?)) }
 }
 
 fn value(timeline: &Timeline, stop: u32, index: u32) -> Result<Value> {

@@ -140,8 +140,12 @@ impl Line<'_> {
     fn build(&mut self, text: &Rc<Text>, span: Span, old: &[Stage]) -> std::result::Result<(), Failed> {
         if is_dump_log(&text.source) {
             let stages = read_dump_log(&text.source, self.options);
+            let mut before = None;
             for (pass, program) in self.unwrap(text, stages, None)? {
-                let stop = Stop { pass: pass.filter(|_| !self.stages.is_empty()), changed: true, ..Stop::default() };
+                let printed = program.print(Default::default()).ok().map(|printed| printed.text);
+                let changed = printed.is_none() || printed != before;
+                let stop = Stop { pass: pass.filter(|_| !self.stages.is_empty()), changed, ..Stop::default() };
+                before = printed;
                 self.add(Rc::new(program), text.clone(), Origin::Read(Span::default()), stop);
             }
             return self.options.pipeline.steps.iter().try_for_each(|step| self.run(step));
@@ -174,8 +178,8 @@ impl Line<'_> {
             self.report.diagnostics.extend(pasted::explain(text, span, self.options, &errors));
             name.map(Into::into)
         })?;
-        let stop =
-            Stop { pass: name.map(Into::into), milliseconds: (self.clock)() - start, changed: true, ..Stop::default() };
+        let milliseconds = Some((self.clock)() - start);
+        let stop = Stop { pass: name.map(Into::into), milliseconds, changed: true, ..Stop::default() };
         self.add(Rc::new(program), text.clone(), Origin::Read(span), stop);
         Ok(())
     }
@@ -189,7 +193,7 @@ impl Line<'_> {
         program.ir.remember_only(self.stages.iter().flat_map(|stage| &stage.notices));
         let start = (self.clock)();
         let applied = program.run(step);
-        let milliseconds = (self.clock)() - start;
+        let milliseconds = Some((self.clock)() - start);
         let mut applied = self.unwrap(&text, applied, Some(name))?;
         applied.order_by_key(|&(_, count)| Reverse(count));
         let patterns = applied.into_iter().map(|(name, count)| (name.into(), count)).collect();

@@ -77,6 +77,8 @@ pub enum Message {
     Prefer(Box<dyn FnOnce(&mut Preferences)>),
     /// Replaces the pad, with this notice if that loses any work.
     Load(String, Box<Pad>),
+    /// Replaces the pad with what Reduce made of it, which is always announced.
+    Reduced(String, Box<Pad>),
     /// Opens the link in the address bar.
     Follow,
     /// Leaves a shared pad, after making it the user's own or not.
@@ -168,6 +170,10 @@ impl Component for App {
                 self.store(PREFERENCES_KEY, glue::to_js(&self.preferences));
             }
             Message::Load(text, pad) => self.load(text, *pad),
+            Message::Reduced(text, pad) => {
+                self.notice = Some(Notice { text, undo: Some(self.show(*pad)), _expiry: None });
+                self.keep();
+            }
             Message::Follow => self.follow(),
             Message::Leave { keep } => self.leave(keep),
             Message::Open(file) => self.open(file),
@@ -312,7 +318,7 @@ impl App {
             pad.set_program(program);
             (pad.stop, pad.inputs) = Default::default();
             let text = format!("Reduced from {} to {after}.", format::count(before, "line"));
-            remote.send.emit(Message::Load(text, Box::new(pad)));
+            remote.send.emit(Message::Reduced(text, Box::new(pad)));
         });
     }
 

@@ -18,11 +18,12 @@ pub struct Props {
     pub source: Rc<str>,
     /// Whether the pad came in a link.
     pub is_shared: bool,
+    pub wrap: bool,
     pub remote: Remote,
 }
 
 #[component]
-pub fn Header(Props { examples, source, is_shared, remote }: &Props) -> Html {
+pub fn Header(Props { examples, source, is_shared, wrap, remote }: &Props) -> Html {
     let send = &remote.send;
     let menu = use_node_ref();
     let shown = examples.iter().find(|example| example.pad.source == *source).map(|example| example.title.clone());
@@ -72,6 +73,8 @@ pub fn Header(Props { examples, source, is_shared, remote }: &Props) -> Html {
                     onchange={send.sift(|event| dom::chosen_file(&event).map(Message::Open))} />
             </label>
             {icon_button(icon::DOWNLOAD, "Save the input", send.reform(|_| Message::Save))}
+            <button class="quiet" aria-label="Wrap long lines" title="Wrap long lines" aria-pressed={wrap.to_string()}
+                onclick={send.reform(|_| Message::Prefer(Box::new(|it| it.wrap ^= true)))}>{icon(icon::WRAP)}</button>
             {icon_button(icon::THEME, "Switch between light and dark", switch_theme)}
             <a class="button quiet" href="manual/page.html" target="_blank" aria-label="Manual" title="Manual">{icon(icon::BOOK)}</a>
             <button class="primary" aria-haspopup="dialog"

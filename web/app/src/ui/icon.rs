@@ -15,6 +15,7 @@ pub const REDUCE: &str = "M2.5 2.5l4 4M6.5 3.5v3h-3M13.5 13.5l-4-4M9.5 12.5v-3h3
 pub const REMOVE: &str = "M3 8h10";
 pub const SHARE: &str = "M8 10V2.5M5 5.5l3-3 3 3M3 9v4.5h10V9";
 pub const THEME: &str = "M13.5 9.5A5.8 5.8 0 1 1 6.5 2.5a4.6 4.6 0 0 0 7 7z";
+pub const WRAP: &str = "M2.5 3.5h11M2.5 7.5h8.5a2.5 2.5 0 0 1 0 5H7.5M9 10.5l-2 2 2 2M2.5 12.5h2";
 
 pub fn icon(path: &'static str) -> Html {
     html! { <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d={path} /></svg> }

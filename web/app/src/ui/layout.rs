@@ -34,7 +34,7 @@ impl App {
     }
 
     fn playground(&self, diagnostics: Rc<[Diagnostic]>) -> Html {
-        let remote = &self.remote;
+        let (remote, wrap) = (&self.remote, self.preferences.wrap);
         let has_errors = diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         let split = |divider: usize, label: &'static str, first: Html, second: Html| {
             let on_resize = remote.on(move |share| Message::Prefer(Box::new(move |it| it.splits[divider] = share)));
@@ -48,8 +48,9 @@ impl App {
             Some(Message::Open(file))
         });
         html! {
-            <div class="app" data-tab={self.tab.to_string()} {ondrop} ondragover={|event: DragEvent| event.prevent_default()}>
-                <Header examples={self.examples.clone()} source={self.pad.source.clone()}
+            <div class={classes!("app", wrap.then_some("wrapped"))} data-tab={self.tab.to_string()} {ondrop}
+                ondragover={|event: DragEvent| event.prevent_default()}>
+                <Header examples={self.examples.clone()} source={self.pad.source.clone()} {wrap}
                     is_shared={matches!(self.mode, Mode::Shared { .. })} remote={remote.clone()} />
                 <nav class="pipeline" aria-label="Pipeline">
                     <div class="flags">{self.flags(false)}{self.actions(has_errors)}</div>
@@ -74,7 +75,7 @@ impl App {
     fn embed(&self, embedding: &Embedding, diagnostics: Rc<[Diagnostic]>) -> Html {
         let has = |pane: &str| embedding.panes.iter().any(|chosen| chosen == pane);
         html! {
-            <div class="embed">
+            <div class="embed wrapped">
                 <nav class="pipeline" aria-label="Pipeline">
                     <div class="flags">{self.flags(embedding.readonly)}<FullPage pad={self.pad.clone()} /></div>
                     {has("timeline").then(|| self.timeline())}
@@ -134,7 +135,7 @@ impl App {
         html! {
             <Tensors evaluation={session.evaluated.answer()} inputs={self.pad.inputs.clone()} chosen={session.tensor}
                 value={session.inspected.latest.clone()} cells={session.read.latest.clone()}
-                is_stale={self.is_stale() || is_behind} remote={self.remote.clone()} />
+                heat={self.pad.heat} is_stale={self.is_stale() || is_behind} remote={self.remote.clone()} />
         }
     }
 
@@ -182,7 +183,9 @@ impl App {
 
     fn verdict(&self) -> Option<Html> {
         let checked = &self.session.checked;
-        self.pad.check.then(|| verdict::banner(checked.answer(), checked.current().is_none(), &self.remote))
+        let stage = self.difference().zip(self.session.compiled.answer());
+        let pass = stage.and_then(|(stop, compilation)| compilation.stops.get(stop as usize)?.pass.clone());
+        self.pad.check.then(|| verdict::banner(checked.answer(), pass, checked.current().is_none(), &self.remote))
     }
 
     fn dialog(&self, dialog: Dialog, diagnostics: &[Diagnostic]) -> Option<Html> {

@@ -11,7 +11,7 @@ use super::dialog::Modal;
 use super::dom::{self, Sift};
 use super::icon::{self, icon, icon_button};
 use super::remote::Remote;
-use crate::pipeline::{Pipeline, Step};
+use crate::pipeline::{PRESETS, Pipeline, Preset, Step};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -49,10 +49,15 @@ pub fn Picker(props: &Props) -> Html {
         <Modal label="Passes" class="picker" remote={props.remote.clone()}>
             if let Some(steps) = &steps {
                 <Search catalog={props.catalog.clone()} {dialects}
-                    on_add={steps.on(|steps, name| steps.push(Step { name, ..Step::default() }))} />
+                    on_add={steps.on(add)} />
             }
             <div class="chosen">
-                <div class="pane-head"><h2>{"Pipeline"}</h2></div>
+                <div class="pane-head">
+                    <h2>{"Pipeline"}</h2>
+                    if let Some(steps) = steps.as_ref().filter(|steps| !steps.pipeline.steps.is_empty()) {
+                        <button class="quiet" onclick={steps.on(|steps, _| steps.clear())}>{"Clear"}</button>
+                    }
+                </div>
                 {match &steps {
                     None => html! { <p class="empty">{"The flags have a quote or a bracket that is not closed."}</p> },
                     Some(steps) if steps.pipeline.steps.is_empty() => html! { <p class="empty">{"No passes yet."}</p> },
@@ -66,6 +71,18 @@ pub fn Picker(props: &Props) -> Html {
                 }}
             </div>
         </Modal>
+    }
+}
+
+fn preset(name: &str) -> Option<&'static Preset> {
+    PRESETS.iter().find(|preset| preset.name == name)
+}
+
+/// Appends the pass or the preset of that name.
+fn add(steps: &mut Vec<Step>, name: String) {
+    match preset(&name) {
+        Some(preset) => steps.extend(preset.steps()),
+        None => steps.push(Step { name, ..Step::default() }),
     }
 }
 
@@ -140,7 +157,14 @@ struct SearchProps {
 #[component]
 fn Search(props: &SearchProps) -> Html {
     let (query, active) = (use_state(String::new), use_state(|| 0usize));
-    let found = search(&props.catalog.passes, &query, &props.dialects);
+    let presets = PRESETS.iter().map(|preset| PassInfo {
+        name: preset.name.into(),
+        summary: preset.summary.into(),
+        options: Vec::new(),
+        dialects: preset.dialect.into_iter().map(Into::into).collect(),
+    });
+    let choices: Vec<_> = presets.chain(props.catalog.passes.iter().cloned()).collect();
+    let found = search(&choices, &query, &props.dialects);
     let active_id = format!("pass-{}", *active);
     let oninput = {
         let (query, active) = (query.clone(), active.clone());
@@ -173,7 +197,11 @@ fn Search(props: &SearchProps) -> Html {
         html! {
             <li role="option" id={format!("pass-{index}")} aria-selected={(index == *active).to_string()}
                 onclick={props.on_add.reform(move |_| name.clone())}>
-                <code>{&pass.name}</code>
+                if preset(&pass.name).is_some() {
+                    <b>{&pass.name}</b><span class="badge">{"preset"}</span>
+                } else {
+                    <code>{&pass.name}</code>
+                }
                 if let Some(dialect) = pass.dialects.iter().find(|dialect| props.dialects.contains(dialect)) {
                     <span class="badge accent" title="Your IR has ops of this dialect">{format!("suggested for {dialect}")}</span>
                 }
@@ -199,12 +227,13 @@ fn Search(props: &SearchProps) -> Html {
 /// The passes that have every word of `query`. Matches in the name come first, then passes that apply to `dialects`.
 fn search<'a>(passes: &'a [PassInfo], query: &str, dialects: &[String]) -> Vec<&'a PassInfo> {
     let query = query.trim().trim_start_matches('-').to_lowercase();
-    let has_words = |text: &str| query.split_whitespace().all(|word| text.contains(word));
+    let has_words = |text: &str| query.split_whitespace().all(|word| text.to_lowercase().contains(word));
     let mut found: Vec<_> =
-        passes.iter().filter(|pass| has_words(&format!("{} {}", pass.name, pass.summary.to_lowercase()))).collect();
+        passes.iter().filter(|pass| has_words(&format!("{} {}", pass.name, pass.summary))).collect();
     found.sort_by_key(|pass| {
         let is_foreign = !pass.dialects.is_empty() && !pass.dialects.iter().any(|dialect| dialects.contains(dialect));
-        (!pass.name.starts_with(&query), !has_words(&pass.name), is_foreign, !pass.dialects.is_empty())
+        let is_general = pass.dialects.is_empty() && preset(&pass.name).is_none();
+        (!pass.name.to_lowercase().starts_with(&query), !has_words(&pass.name), is_foreign, is_general)
     });
     found
 }

@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use irpad_protocol::{Compilation, Stop};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::dom::Select;
@@ -24,6 +26,10 @@ pub struct Props {
 pub fn Timeline(props: &Props) -> Html {
     let compilation = props.compilation.clone().unwrap_or_default();
     let stops = &compilation.stops;
+    let strip = use_node_ref();
+    use_effect_with((strip.clone(), props.stop, props.difference), |(strip, ..)| {
+        strip.cast().and_then(|strip| centre_chosen(&strip));
+    });
     let chip = |(index, stop): (usize, &Stop)| {
         let choice = (index + 1 < stops.len()).then_some(index as u32);
         let growth = index.checked_sub(1).map_or(0, |before| i64::from(stop.ops) - i64::from(stops[before].ops));
@@ -39,7 +45,7 @@ pub fn Timeline(props: &Props) -> Html {
                     if growth != 0 {
                         {format!(" ({growth:+})").replace('-', "−")}
                     }
-                    {format!(" · {}", format::duration(stop.milliseconds))}
+                    {stop.milliseconds.map(|time| format!(" · {}", format::duration(time)))}
                 </small>
                 if differs {
                     <span class="badge error">{"changes the result"}</span>
@@ -54,7 +60,7 @@ pub fn Timeline(props: &Props) -> Html {
         (pad.section, pad.stop, pad.entry, pad.inputs) = (section as u32, None, None, Rc::default());
     });
     html! {
-        <div class="timeline" role="group" aria-label="Stops">
+        <div ref={strip} class="timeline" role="group" aria-label="Stops">
             if let Some(last) = compilation.sections.len().checked_sub(1) {
                 <Select label="Section" options={Vec::from_iter(sections)} selected={last.min(props.section as usize)}
                     on_select={choose_section} />
@@ -67,4 +73,14 @@ pub fn Timeline(props: &Props) -> Html {
             }
         </div>
     }
+}
+
+/// Scrolls the strip, and nothing around it, if the chosen stop is out of sight.
+fn centre_chosen(strip: &HtmlElement) -> Option<()> {
+    let stop: HtmlElement = strip.query_selector(".stop:has(:checked)").ok()??.unchecked_into();
+    let (left, room) = (stop.offset_left(), strip.client_width() - stop.offset_width());
+    if !(left - room..=left).contains(&strip.scroll_left()) {
+        strip.set_scroll_left(left - room / 2);
+    }
+    Some(())
 }

@@ -90,7 +90,7 @@ pub fn Grid(SliceProps { plane, summary, cells, remote }: &SliceProps) -> Html {
             html! { <td title={patch.describe(row, column)} ~style={style}>{brief(cell, summary)}</td> }
         };
         html! {
-            <table>
+            <table class={classes!(summary.shape.is_empty().then_some("scalar"))}>
                 <tr><td class="corner" />{for columns.clone().map(|nth| html! { <th scope="col">{patch.index(COLUMNS, nth)}</th> })}</tr>
                 for row in rows {
                     <tr><th scope="row">{patch.index(ROWS, row)}</th>{for columns.clone().map(|column| cell(row, column))}</tr>

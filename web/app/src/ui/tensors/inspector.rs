@@ -22,6 +22,7 @@ pub struct Props {
     pub name: String,
     pub summary: Rc<Summary>,
     pub cells: Cells,
+    pub heat: bool,
     pub remote: Remote,
 }
 
@@ -39,7 +40,7 @@ pub struct SliceProps {
 pub fn Inspector(props: &Props) -> Html {
     let (tensor, summary) = (props.tensor, &props.summary);
     let plane = use_state(|| Plane::new(tensor, &summary.shape));
-    let as_picture = use_state(|| false);
+    let as_picture = props.heat && !summary.shape.is_empty();
     use_effect_with(props.remote.clone(), |remote| {
         let send = remote.send.clone();
         move || send.emit(Message::Look(None))
@@ -56,10 +57,7 @@ pub fn Inspector(props: &Props) -> Html {
             });
         })
     };
-    let show = |picture| {
-        let as_picture = as_picture.clone();
-        Callback::from(move |_| as_picture.set(picture))
-    };
+    let show = |heat| props.remote.edit(move |pad, _| pad.heat = heat);
     let slice = SliceProps {
         plane: (*plane).clone(),
         summary: summary.clone(),
@@ -73,8 +71,8 @@ pub fn Inspector(props: &Props) -> Html {
                 <span class="spacer" />
                 if !summary.shape.is_empty() {
                     <span class="segments">
-                        {toggle("Values", "Show the numbers", !*as_picture, show(false))}
-                        {toggle("Heat map", "Show the whole slice as a picture", *as_picture, show(true))}
+                        {toggle("Values", "Show the numbers", !as_picture, show(false))}
+                        {toggle("Heat map", "Show the whole slice as a picture", as_picture, show(true))}
                     </span>
                 }
                 {icon_button(icon::DOWNLOAD, format!("Download {file}"), download)}
@@ -85,7 +83,7 @@ pub fn Inspector(props: &Props) -> Html {
                 if summary.shape.len() > 2 {
                     {slicer(&plane)}
                 }
-                if *as_picture {
+                if as_picture {
                     <HeatMap ..slice />
                 } else {
                     <Grid ..slice />

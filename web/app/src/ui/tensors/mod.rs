@@ -31,6 +31,7 @@ pub struct Props {
     pub chosen: Option<TensorId>,
     pub value: Value,
     pub cells: Cells,
+    pub heat: bool,
     pub is_stale: bool,
     pub remote: Remote,
 }
@@ -61,6 +62,10 @@ pub fn Tensors(props: &Props) -> Html {
     });
     let results =
         (0..).zip(&evaluation.results).map(|(n, it)| Row::computed(TensorId::Result(n), format!("result{n}"), it));
+    let updated =
+        evaluation.updated.iter().map(|(n, it)| Row::computed(TensorId::Updated(*n), format!("arg{n}-after"), it));
+    let outcomes: Vec<Row> = results.chain(updated).collect();
+    let first = outcomes.first().map(|row| row.tensor);
     let arguments = evaluation.arguments.iter().enumerate().map(|(position, argument)| {
         let (name, input) = (format!("arg{position}"), props.inputs.get(position).cloned().unwrap_or_default());
         let on_change = remote.edit(move |pad, input| pad.set_input(position, input));
@@ -73,11 +78,11 @@ pub fn Tensors(props: &Props) -> Html {
             detail,
         }
     });
-    let rows: Vec<Row> = inspected.into_iter().chain(results).chain(arguments).collect();
+    let rows: Vec<Row> = inspected.into_iter().chain(outcomes).chain(arguments).collect();
     let wanted = value.map(|(tensor, _)| **tensor).or(props.chosen);
     let find = |tensor| rows.iter().find(|row| Some(row.tensor) == tensor && row.summary.is_some());
     let refusal = value.and_then(|(_, found)| found.as_ref().as_ref().err());
-    let shown = find(wanted).or_else(|| find(Some(TensorId::Result(0)))).filter(|_| refusal.is_none());
+    let shown = find(wanted).or_else(|| find(first)).filter(|_| refusal.is_none());
     let item = |row: &Row| {
         let tensor = row.tensor;
         html! {
@@ -99,7 +104,7 @@ pub fn Tensors(props: &Props) -> Html {
                 <h2>{"Tensors"}</h2>
                 if props.is_stale && props.evaluation.is_some() {
                     <span class="badge">{"out of date"}</span>
-                } else if !evaluation.results.is_empty() {
+                } else if first.is_some() {
                     <small>{format::duration(evaluation.milliseconds)}</small>
                 }
                 <span class="spacer" />
@@ -116,7 +121,8 @@ pub fn Tensors(props: &Props) -> Html {
                 }
                 if let Some(Row { tensor, name, summary: Some(summary), .. }) = shown {
                     <Inspector key={format!("{tensor:?}{:?}", summary.shape)} tensor={*tensor} name={name.clone()}
-                        summary={Rc::new(Summary::clone(summary))} cells={props.cells.clone()} remote={remote.clone()} />
+                        summary={Rc::new(Summary::clone(summary))} cells={props.cells.clone()} heat={props.heat}
+                        remote={remote.clone()} />
                 } else if props.evaluation.is_some() {
                     <p class="empty">{refusal.map_or_else(|| why_empty(&evaluation).into(), |it| format::sentence(it))}</p>
                 }
