@@ -69,6 +69,18 @@ test("long lines wrap, or not, and keep their numbers beside them", async ({ pad
   await expect.poll(() => top(number)).toBe(await top(line));
 });
 
+test("the IRDL tab defines the input's dialect, and its own errors lead back to it", async ({ pad }) => {
+  await pad.example("IRDL: define a dialect");
+  await pad.button("IRDL").click();
+  const definition = (body) => `irdl.dialect @geometry {\n  irdl.operation @mix {\n${body}\n  }\n}`;
+  await pad.paste(definition("%a = irdl.any\n%b = irdl.any\nirdl.operands(a: %a, b: %b)\nirdl.results(c: %a)"));
+  await expect(pad.diagnostics).not.toContainText("error");
+  await pad.paste(definition("irdl.operands(a: %missing)"));
+  await pad.button("IR").click();
+  await pad.diagnostics.getByRole("button", { name: /^IRDL 3:/ }).click();
+  await expect(pad.input.getByLabel("IRDL text")).toBeFocused();
+});
+
 test("files are opened, dropped and saved", async ({ pad, page }) => {
   const buffer = Buffer.from(`\ufeff${DOUBLE.replaceAll("\n", "\r\n")}`);
   await page.getByLabel("Open a file").setInputFiles({ name: "a.mlir", mimeType: "text/plain", buffer });

@@ -75,7 +75,7 @@ test("a memref argument is shown before and after the call", async ({ pad }) => 
   await pad.example("Memref: a function that works in place");
   await expect(pad.tensors.getByRole("radio", { name: "arg0-after" })).toBeChecked();
   await expect(pad.cells).toHaveText(["0", "1", "3", "6", "10", "15"]);
-  await pad.tensors.getByText("arg0", { exact: true }).click();
+  await pad.tensors.getByRole("radio", { name: "arg0 memref" }).check();
   await expect(pad.cells).toHaveText([..."012345"]);
   await pad.tensors.getByLabel("Input for arg0").selectOption("zeros");
   await expect(pad.tensors).not.toContainText("arg0-after");
