@@ -1,6 +1,6 @@
 //! Folds. As upstream's, those of arithmetic take only splats.
 
-use irpad_eval::{Elem, Prim, Scalar, Sign, attr_to_scalar, attr_to_tensor, fold, scalar_to_attr};
+use irpad_eval::{Elem, Prim, Scalar, Sign, Tensor, attr_to_scalar, attr_to_tensor, exec, fold, scalar_to_attr};
 use irpad_ir::prelude::*;
 
 use crate::constants::{axis, extents, integer};
@@ -112,7 +112,7 @@ pub fn negate(op: Op, _: Known, rw: &mut Rewriter) -> Option<Fold> {
     zero_points.all(|&zero_point| integer(rw, zero_point) == Some(0)).then(|| inner.operand(rw, 0).into())
 }
 
-pub(crate) fn one_over(value: &Scalar) -> Option<Scalar> {
+fn one_over(value: &Scalar) -> Option<Scalar> {
     Prim::Div.apply(&[Scalar::from_i64(value.elem(), 1), value.clone()]).ok()
 }
 
@@ -227,7 +227,7 @@ pub fn transpose(op: Op, known: Known, rw: &mut Rewriter) -> Option<Fold> {
 pub(crate) fn by_kernel(
     op: Op,
     ir: &Ir,
-    kernel: impl FnOnce(&irpad_eval::exec::Context, &irpad_eval::Tensor) -> irpad_eval::exec::Result<irpad_eval::Tensor>,
+    kernel: impl FnOnce(&exec::Context, &Tensor) -> exec::Result<Tensor>,
 ) -> Option<Attr> {
     let values = op.operand(ir, 0).constant(ir).filter(|_| is_plain(ir, op.ty(ir)))?.to_dense(ir).ok()?.intern(ir);
     fold::tensors(ir, &[Some(values)], op.ty(ir), |cx, operands| kernel(cx, &operands[0]))

@@ -5,7 +5,7 @@ use irpad_eval::{Eval, Prim, Relation, Sign};
 use irpad_ir::prelude::*;
 
 use crate::eval::shapes::{self as extent, OnExtents};
-use crate::eval::{self, contractions as contract, elementwise as each, layout as moves, quantized};
+use crate::eval::{self, blocks, contractions as contract, elementwise as each, layout as moves, quantized};
 use crate::rules::{Rules, contractions, control, elementwise, layout, shapes};
 use crate::schemas::*;
 use crate::{folds, patterns, syntax};
@@ -20,6 +20,10 @@ const fn unary(name: &'static str, schema: &'static Schema, eval: &'static Eval)
 
 const fn binary(name: &'static str, schema: &'static Schema, eval: &'static Eval) -> OpDef {
     op(name, schema, &Rules(elementwise::binary), eval).is(Traits::SAME_ELEMENT_TYPE).with(&Elementwise)
+}
+
+const fn shift(name: &'static str, schema: &'static Schema, prim: &'static Prim) -> OpDef {
+    binary(name, schema, &Eval(each::shift)).with(prim)
 }
 
 const fn comparison(name: &'static str, relation: &'static Relation) -> OpDef {
@@ -125,13 +129,11 @@ ops! {
     /// True where just one input is.
     LOGICAL_XOR = binary("tosa.logical_xor", BoolBinary::SCHEMA, prim!(Prim::Xor)).commutative();
     /// Shifts bits to the left.
-    LOGICAL_LEFT_SHIFT = binary("tosa.logical_left_shift", Binary::SCHEMA, &Eval(|op, c| each::shift(op, c, Prim::Shl)));
+    LOGICAL_LEFT_SHIFT = shift("tosa.logical_left_shift", Binary::SCHEMA, &Prim::Shl);
     /// Shifts bits to the right, bringing in zeros.
-    LOGICAL_RIGHT_SHIFT =
-        binary("tosa.logical_right_shift", Binary::SCHEMA, &Eval(|op, c| each::shift(op, c, Prim::Shr(Sign::Unsigned))));
+    LOGICAL_RIGHT_SHIFT = shift("tosa.logical_right_shift", Binary::SCHEMA, &Prim::Shr(Sign::Unsigned));
     /// Shifts bits to the right, bringing in the sign, and rounds to nearest if `round` is set.
-    ARITHMETIC_RIGHT_SHIFT =
-        binary("tosa.arithmetic_right_shift", RightShift::SCHEMA, &Eval(|op, c| each::shift(op, c, Prim::Shr(Sign::Signed))));
+    ARITHMETIC_RIGHT_SHIFT = shift("tosa.arithmetic_right_shift", RightShift::SCHEMA, &Prim::Shr(Sign::Signed));
     /// True where the inputs are equal.
     EQUAL = comparison("tosa.equal", &Relation::EQ).commutative();
     /// True where the first input is greater.
@@ -178,7 +180,8 @@ ops! {
     /// The same elements in another shape, one extent of which may be -1 for whatever is left.
     RESHAPE = op("tosa.reshape", Reshape::SCHEMA, &Rules(layout::reshape), &Eval(moves::reshape)).fold(folds::reshape);
     /// Reverses the order of the elements along an axis.
-    REVERSE = op("tosa.reverse", AlongAxis::SCHEMA, &Rules(layout::reverse), &Eval(moves::reverse)).fold(folds::reverse);
+    REVERSE = op("tosa.reverse", AlongAxis::SCHEMA, &Rules(layout::reverse), &Eval(moves::reverse))
+        .fold(folds::reverse);
     /// A block of a tensor. A size of -1 reaches to the end.
     SLICE = op("tosa.slice", Slice::SCHEMA, &Rules(layout::slice), &Eval(moves::slice))
         .fold(folds::slice)
@@ -211,7 +214,8 @@ ops! {
         &Eval(contract::convolution),
     );
     /// The mean of each window of NHWC images. Padding does not count.
-    AVG_POOL2D = op("tosa.avg_pool2d", AvgPool2d::SCHEMA, &Rules(contractions::average_pool), &Eval(contract::average_pool));
+    AVG_POOL2D =
+        op("tosa.avg_pool2d", AvgPool2d::SCHEMA, &Rules(contractions::average_pool), &Eval(contract::average_pool));
     /// The greatest element in each window of NHWC images.
     MAX_POOL2D = op("tosa.max_pool2d", MaxPool2d::SCHEMA, &Rules(contractions::max_pool), &Eval(contract::max_pool))
         .patterns(patterns![patterns::drop_pool_of_one_pixel, patterns::absorb_pad]);
@@ -227,18 +231,25 @@ ops! {
         .names(Op::name_results_after_fields);
 
     /// Multiplies a batch of matrices by the transposes of another, both stored in scaled blocks.
-    MATMUL_T_BLOCK_SCALED =
-        op("tosa.matmul_t_block_scaled", BlockMatMul::SCHEMA, &Rules(contractions::block_matmul), &Eval(eval::blocks::matmul));
+    MATMUL_T_BLOCK_SCALED = op(
+        "tosa.matmul_t_block_scaled",
+        BlockMatMul::SCHEMA,
+        &Rules(contractions::block_matmul),
+        &Eval(blocks::matmul),
+    );
     /// Multiplies each block of narrow numbers by its scale.
     CAST_FROM_BLOCK_SCALED =
-        op("tosa.cast_from_block_scaled", FromBlocks::SCHEMA, &Rules(elementwise::from_blocks), &Eval(eval::blocks::unpack));
+        op("tosa.cast_from_block_scaled", FromBlocks::SCHEMA, &Rules(elementwise::from_blocks), &Eval(blocks::unpack));
     /// Splits floats into blocks of narrow numbers, with a power of two to scale each block.
     CAST_TO_BLOCK_SCALED =
-        op("tosa.cast_to_block_scaled", ToBlocks::SCHEMA, &Rules(elementwise::to_blocks), &Eval(eval::blocks::pack))
+        op("tosa.cast_to_block_scaled", ToBlocks::SCHEMA, &Rules(elementwise::to_blocks), &Eval(blocks::pack))
             .names(Op::name_results_after_fields);
 
     /// A constant tensor.
-    CONST = OpDef::new("tosa.const", Const::SCHEMA).pure().constant(|op, ir| op.properties(ir)[0]).verify(shapes::constant);
+    CONST = OpDef::new("tosa.const", Const::SCHEMA)
+        .pure()
+        .constant(|op, ir| op.properties(ir)[0])
+        .verify(shapes::constant);
     /// An op that only a particular backend knows.
     CUSTOM = OpDef::new("tosa.custom", Custom::SCHEMA).syntax(syntax::parse, syntax::print);
     /// Runs one of two regions on its inputs.
@@ -250,7 +261,10 @@ ops! {
         .syntax(syntax::parse_while, syntax::print_while)
         .with(&Eval(eval::control::while_loop));
     /// Ends a region of `tosa.cond_if` or `tosa.while_loop` with its values.
-    YIELD = OpDef::new("tosa.yield", Yield::SCHEMA).pure().is(Traits::TERMINATOR).syntax(syntax::parse_yield, syntax::print_yield);
+    YIELD = OpDef::new("tosa.yield", Yield::SCHEMA)
+        .pure()
+        .is(Traits::TERMINATOR)
+        .syntax(syntax::parse_yield, syntax::print_yield);
     /// Declares a tensor that keeps its value between reads and writes.
     VARIABLE = OpDef::new("tosa.variable", Variable::SCHEMA)
         .is(Traits::SYMBOL)
@@ -258,10 +272,14 @@ ops! {
         .verify(control::variable);
     /// What a variable holds now.
     VARIABLE_READ =
-        OpDef::new("tosa.variable_read", VariableRead::SCHEMA).verify_symbols(control::access).with(&Eval(eval::control::access));
+        OpDef::new("tosa.variable_read", VariableRead::SCHEMA)
+            .verify_symbols(control::access)
+            .with(&Eval(eval::control::access));
     /// Replaces what a variable holds.
     VARIABLE_WRITE =
-        OpDef::new("tosa.variable_write", VariableWrite::SCHEMA).verify_symbols(control::access).with(&Eval(eval::control::access));
+        OpDef::new("tosa.variable_write", VariableWrite::SCHEMA)
+            .verify_symbols(control::access)
+            .with(&Eval(eval::control::access));
 
     /// A constant shape.
     CONST_SHAPE = OpDef::new("tosa.const_shape", ConstShape::SCHEMA)
@@ -298,7 +316,8 @@ ops! {
     /// The lesser of each pair of extents.
     MIN_SHAPE = each_extent("tosa.min_shape", BinaryShape::SCHEMA, &OnExtents(|a, b| Some(a.min(b))));
     /// Two to the power of each extent.
-    EXP2_SHAPE = each_extent("tosa.exp2_shape", UnaryShape::SCHEMA, &OnExtents(|a, _| (0..63).contains(&a).then(|| 1 << a)));
+    EXP2_SHAPE =
+        each_extent("tosa.exp2_shape", UnaryShape::SCHEMA, &OnExtents(|a, _| (0..63).contains(&a).then(|| 1 << a)));
     /// The binary logarithm of each extent, rounded up.
     LOG2_CEIL_SHAPE = each_extent(
         "tosa.log2_ceil_shape",

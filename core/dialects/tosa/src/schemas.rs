@@ -17,7 +17,11 @@ schema! {
         results { output: NUMBERS }
         properties { nan_mode: NanMode = "<PROPAGATE>" }
     }
-    RightShift { operands { input1: NUMBERS, input2: NUMBERS } results { output: NUMBERS } properties { round: BoolAttr } }
+    RightShift {
+        operands { input1: NUMBERS, input2: NUMBERS }
+        results { output: NUMBERS }
+        properties { round: BoolAttr }
+    }
     Mul { operands { input1: NUMBERS, input2: NUMBERS, shift: ONE_I8 } results { output: NUMBERS } }
     Negate { operands { input: NUMBERS, input_zp: ZERO_POINT, output_zp: ZERO_POINT } results { output: NUMBERS } }
     Select { operands { condition: BOOLS, on_true: NUMBERS, on_false: NUMBERS } results { output: NUMBERS } }

@@ -66,7 +66,8 @@ pub fn compare(op: Op, c: &mut Compiler) -> Result {
     c.elementwise_broadcast(op, comparison(op, c.ir))
 }
 
-pub fn shift(op: Op, c: &mut Compiler, prim: Prim) -> Result {
+pub fn shift(op: Op, c: &mut Compiler) -> Result {
+    let prim: Prim = *op.interface(c.ir).ok_or_else(|| error!("it has no primitive"))?;
     let ([values, amounts], elem) = (c.operands(op), output_elem(op, c.ir)?);
     let mut result = c.prim_broadcast(prim, &[values, amounts])?;
     let last = i64::from(elem.width()) - 1;

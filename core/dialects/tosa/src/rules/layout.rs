@@ -53,7 +53,7 @@ pub fn pad(s: &mut Shapes) -> Result {
     let len = s.len(1);
     let Some(mut shape) = input_or_dynamic(s, len / 2) else { return s.gives(STRICT, None) };
     let rank = shape.len();
-    ensure!(len % 2 == 0, "has {} of padding, but needs a pair for each axis", count(len, "amount"));
+    ensure!(len.is_multiple_of(2), "has {} of padding, but needs a pair for each axis", count(len, "amount"));
     ensure!(
         len / 2 == rank,
         "has {} of padding, but needs {rank}, one for each axis of its input",
@@ -109,7 +109,8 @@ pub fn slice(s: &mut Shapes) -> Result {
         let extent = s.extent(0, axis);
         let rest = if start < 0 { DYNAMIC } else { derive([extent, start], |[extent, start]| extent - start)? };
         let fits = start >= 0 && (*size > 0 || *size == -1) && (rest == DYNAMIC || rest >= 1.max(*size));
-        require!(s, strict: false, fits, "cannot take {size} elements from position {start} of axis {axis}, of {}", show_shape(&[extent]));
+        require!(s, strict: false, fits,
+            "cannot take {size} elements from position {start} of axis {axis}, of {}", show_shape(&[extent]));
         *size = match *size {
             _ if !fits => DYNAMIC,
             -1 => rest,

@@ -183,7 +183,8 @@ impl<'a> Shapes<'a> {
         let is_comparable =
             |ty| !is_quantized(self, ty) || Quantized::of(self, ty).is_some_and(|ty| ty.is_per_tensor());
         require!(self, strict: is_strict, given == declared || !is_comparable(given) || !is_comparable(declared),
-            "has elements of {} in its '{}', but of {} in its result", given.show(self), self.name(operand), declared.show(self));
+            "has elements of {} in its '{}', but of {} in its result",
+            given.show(self), self.name(operand), declared.show(self));
         Ok(())
     }
 
@@ -205,7 +206,8 @@ impl<'a> Shapes<'a> {
         for &(other, axis) in places {
             let extent = self.extent(other, axis);
             require!(self, strict: is_strict, compatible_extents(shared, extent),
-                "needs axis {axis} of its '{}' to have the extent {shared}, like axis {first_axis} of its '{}', not {extent}",
+                "needs axis {axis} of its '{}' to have the extent {shared}, like axis {first_axis} \
+                 of its '{}', not {extent}",
                 self.name(other), self.name(first));
         }
         Ok(shared)
