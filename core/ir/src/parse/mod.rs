@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
         };
         let gap = self.text.get(self.previous_end..self.current.start).unwrap_or("");
         let awaits_item = self.text[..self.previous_end].ends_with([',', '{']) && self.token() != Token::End;
-        let stays = gap.contains('\n') && self.previous_end > 0 && !(awaits_item && !self.at("}"));
+        let stays = gap.contains('\n') && self.previous_end > 0 && (!awaits_item || self.at("}"));
         let span = if stays { Span::new(self.previous_end, self.previous_end) } else { self.span() };
         error!("expected {what}, found {found}").at(span)
     }

@@ -228,7 +228,7 @@ impl<'a> OpPrinter<'a> {
         let mut shown: SmallVec<[_; 4]> =
             all.filter(|entry| !except.iter().any(|name| name.as_bytes() == entry.0)).collect();
         if !shown.is_empty() {
-            shown.sort_by_key(|entry| entry.0);
+            shown.order_by_key(|entry| entry.0);
             self.text(prefix).dict(shown);
         }
         self
@@ -267,7 +267,7 @@ impl<'a> OpPrinter<'a> {
                 .text(")");
         }
         let mut predecessors: Vec<_> = block.predecessors(ir).collect();
-        predecessors.sort_by_key(|&block| self.names.block_number(block));
+        predecessors.order_by_key(|&block| self.names.block_number(block));
         match predecessors.len() {
             0 if block.is_entry(ir) => self.text(":"),
             0 => self.text(":  // no predecessors"),
@@ -338,7 +338,7 @@ impl<'a> OpPrinter<'a> {
                 .map(|(name, value)| (name as &str, value))
                 .chain(attrs)
                 .collect();
-            all.sort_by_key(|entry| entry.0);
+            all.order_by_key(|entry| entry.0);
             all.iter().for_each(|entry| self.collect(Part::Attr(entry.1), false));
         }
         self
