@@ -95,4 +95,5 @@ test("the entry function can be chosen", async ({ pad }) => {
   await pad.write(`${DOUBLE}func.func @seven() -> i8 {\n  %0 = arith.constant 7 : i8\n  return %0 : i8\n}`);
   await pad.tensors.getByLabel("Entry function").selectOption("@seven");
   await expect(pad.cells).toHaveText(["7"]);
+  await expect(pad.cells).toBeInViewport({ ratio: 0.9 });
 });

@@ -1,5 +1,8 @@
 // From a keystroke in the page until all panes have their results, under --canonicalize --cse.
 
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { functions } from "../modules.js";
 import { printTable } from "../table.js";
 
@@ -29,10 +32,12 @@ export default async function ({ page, wanted }) {
   await page.getByLabel("Flags").fill("--canonicalize --cse");
   await page.evaluate(watch);
   const takeLongest = () => page.evaluate(() => [globalThis.longest || "under 50", (globalThis.longest = 0)][0]);
-  const rows = [];
+  const [rows, folder] = [[], await mkdtemp(join(tmpdir(), "irpad-typing-"))];
   for (const lines of [100, 1000, 50_000].filter((count) => wanted(`${count} lines`))) {
-    const buffer = Buffer.from(functions(lines));
-    await page.getByLabel("Open a file").setInputFiles({ name: `${lines}.mlir`, mimeType: "text/plain", buffer });
+    // A file on disk, since Playwright decodes a buffer in the page, in a long task of its own.
+    const path = join(folder, `${lines}.mlir`);
+    await writeFile(path, functions(lines));
+    await page.getByLabel("Open a file").setInputFiles(path);
     await page.waitForTimeout(1000);
     await page.locator("main[aria-busy=false]").waitFor();
     const opening = await takeLongest();
@@ -49,5 +54,6 @@ export default async function ({ page, wanted }) {
     const [median, worst] = [times[KEYSTROKES >> 1], times.at(-1)];
     rows.push({ lines, median, worst, "longest task, typing": await takeLongest(), "longest task, opening": opening });
   }
+  await rm(folder, { recursive: true });
   printTable("Keystroke to result (ms)", rows);
 }
