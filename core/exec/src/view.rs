@@ -311,6 +311,7 @@ pub(crate) struct Runs<const N: usize> {
 }
 
 impl<const N: usize> Runs<N> {
+    #[inline(never)]
     pub fn new(views: [&View; N]) -> Self {
         let mut outer = SmallVec::<[Axis<N>; 4]>::new();
         for (axis, &extent) in views[0].shape.iter().enumerate().filter(|&(_, &extent)| extent != 1) {

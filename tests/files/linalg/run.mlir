@@ -1,6 +1,7 @@
 // RUN: irpad run --entry=tiles %s | FileCheck %s --check-prefix=TILES
 // RUN: irpad run --entry=largest %s | FileCheck %s --check-prefix=LARGEST
 // RUN: irpad run --entry=softmax %s | FileCheck %s --check-prefix=SOFTMAX
+// RUN: irpad run --entry=windows %s | FileCheck %s --check-prefix=WINDOWS
 // RUN: not irpad run --entry=mismatch %s 2>&1 | FileCheck %s --check-prefix=MISMATCH
 
 // TILES: [1, 2, 3]
@@ -47,4 +48,16 @@ func.func @softmax() -> tensor<2x2xf32> {
 func.func @mismatch(%a: tensor<?xf32>, %b: tensor<3xf32>) -> tensor<3xf32> {
   %0 = linalg.copy ins(%a : tensor<?xf32>) outs(%b : tensor<3xf32>) -> tensor<3xf32>
   return %0 : tensor<3xf32>
+}
+
+// WINDOWS: [11, 22]
+// WINDOWS: [110, 220]
+// WINDOWS: [1100, 2200]
+func.func @windows() -> tensor<1x3x2xi32> {
+  %t = arith.constant dense<[[[1, 2], [10, 20], [100, 200], [1000, 2000]]]> : tensor<1x4x2xi32>
+  %window = tensor.empty() : tensor<2xi32>
+  %zeros = arith.constant dense<0> : tensor<1x3x2xi32>
+  %0 = linalg.pooling_nwc_sum ins(%t, %window : tensor<1x4x2xi32>, tensor<2xi32>)
+      outs(%zeros : tensor<1x3x2xi32>) -> tensor<1x3x2xi32>
+  return %0 : tensor<1x3x2xi32>
 }

@@ -1,8 +1,9 @@
 //! Sums of products over strided views. Matrix products and convolutions are all of this form.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use super::matmul::{Half, Number, multiply};
+use super::matmul::multiply;
+use super::products::{self, Loops};
 use super::reduce::reduce_tiles;
 use super::tiles::{Source, Tiles};
 use super::{Order, elementwise};
@@ -44,25 +45,27 @@ pub fn contract(cx: &Context, init: &Tensor, lhs: Operand, rhs: Operand) -> Resu
         convert(&contract(cx, &convert(init, wide)?, (&left, lhs.1), (&right, rhs.1))?, elem)
     };
     match elem {
-        Elem::F32 => contract_as::<f32, 8, 32>(cx, init, lhs, rhs),
-        Elem::F64 => contract_as::<f64, 4, 16>(cx, init, lhs, rhs),
-        Elem::I32 => contract_as::<u32, 8, 32>(cx, init, lhs, rhs),
-        Elem::I64 => contract_as::<u64, 4, 16>(cx, init, lhs, rhs),
-        Elem::F16 => widened(Elem::F32, contract_as::<Half<false>, 8, 8>),
-        Elem::BF16 => widened(Elem::F32, contract_as::<Half<true>, 8, 8>),
+        Elem::F32 => contract_as(cx, &products::F32, init, lhs, rhs),
+        Elem::F64 => contract_as(cx, &products::F64, init, lhs, rhs),
+        Elem::I32 => contract_as(cx, &products::I32, init, lhs, rhs),
+        Elem::I64 => contract_as(cx, &products::I64, init, lhs, rhs),
+        Elem::F16 => widened(Elem::F32, |cx, init, lhs, rhs| contract_as(cx, &products::F16, init, lhs, rhs)),
+        Elem::BF16 => widened(Elem::F32, |cx, init, lhs, rhs| contract_as(cx, &products::BF16, init, lhs, rhs)),
         // The low bits of a wrapping sum do not depend on the high ones.
         Elem::Int(width @ 2..64) => widened(if width < 32 { Elem::I32 } else { Elem::I64 }, contract),
         _ => contract_by_tiles(cx, init, lhs, rhs),
     }
 }
 
-fn contract_as<T: Number, const N: usize, const W: usize>(
+#[inline(never)]
+fn contract_as<T: Pod, const N: usize>(
     cx: &Context,
+    loops: &Loops<T, N>,
     init: &Tensor,
     lhs: Operand,
     rhs: Operand,
 ) -> Result<Tensor> {
-    cx.charge(lhs.1.len() as u64 / T::PER_STEP)?;
+    cx.charge(lhs.1.len() as u64 / loops.per_step)?;
     let (left, right) = (lhs.0.dense(cx)?, rhs.0.dense(cx)?);
     Tensor::overwrite(cx, init.elem(), init.shape(), |sums| {
         let start = init.is_splat().then(|| bytemuck::pod_read_unaligned(init.bytes()));
@@ -70,7 +73,7 @@ fn contract_as<T: Number, const N: usize, const W: usize>(
             sums.copy_from_slice(init.bytes());
         }
         let operands = [(cast_slice(left.bytes()), lhs.1), (cast_slice(right.bytes()), rhs.1)];
-        multiply::<T, N, W>(cx, cast_slice_mut(sums), start, &init.view(), operands)
+        multiply(cx, loops, (cast_slice_mut(sums), &init.view()), start, operands)
     })
 }
 

@@ -84,7 +84,7 @@ fn gather_lanes<T: Pod>(mut target: &mut [T], source: &[T], cursor: &mut Cursor)
     }
 }
 
-#[inline]
+#[inline(never)]
 fn read_run<T: Pod>(run: &mut [T], source: &[T], start: usize, step: isize) {
     match step {
         0 => run.fill(source[start]),

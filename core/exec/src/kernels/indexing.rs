@@ -2,6 +2,8 @@
 
 use super::Combiner;
 use super::combine::{Stepper, common_shape};
+use crate::prim::Op;
+use crate::view::Runs;
 use crate::{Context, Dims, Indices, Result, Sign, Tensor, View, ensure, fault, for_each_index, other_axes};
 
 /// How a tensor of indices places windows in an operand. The *windows* tensor is the result of a gather, or the
@@ -68,12 +70,16 @@ impl<'a> Starts<'a> {
     fn for_each(&self, cx: &Context, mut visit: impl FnMut(&[i64]) -> Result<()>) -> Result<()> {
         cx.charge_each(crate::element_count(&self.shape)?, 2 + self.rank as u64)?;
         let (dims, mut start, mut components) = (self.dims, Indices::from_elem(0, self.rank), self.components.iter());
-        for_each_index(&self.shape, |which| {
-            dims.index_map.iter().zip(&mut components).for_each(|(&axis, &component)| start[axis] = component);
-            for (&axis, &from) in dims.operand_batch.iter().zip(&dims.indices_batch) {
+        let (start, index_map) = (&mut start[..], &dims.index_map[..]);
+        let batch: Vec<_> = dims.operand_batch.iter().zip(&dims.indices_batch).collect();
+        // Without batch axes, which window it is does not matter.
+        let shape = if batch.is_empty() { &[self.shape.iter().product()] } else { &self.shape[..] };
+        for_each_index(shape, |which| {
+            index_map.iter().zip(&mut components).for_each(|(&axis, &component)| start[axis] = component);
+            for &(&axis, &from) in &batch {
                 start[axis] = which[from - usize::from(from > dims.index_vector)] as i64;
             }
-            visit(&start)
+            visit(start)
         })
     }
 
@@ -82,6 +88,26 @@ impl<'a> Starts<'a> {
         let mut axes = other_axes(self.shape.len() + self.spanned.len(), &self.dims.window)?;
         axes.extend_from_slice(&self.dims.window);
         Ok(axes)
+    }
+}
+
+/// For each axis of an operand, the last start of a window that lies inside it, and the stride.
+struct Room(Vec<(i64, usize)>);
+
+impl Room {
+    fn new(whole: &View, sizes: &[usize]) -> Self {
+        let axis =
+            |((extent, stride), &size): ((usize, isize), _)| (extent.saturating_sub(size) as i64, stride as usize);
+        Self(whole.axes().zip(sizes).map(axis).collect())
+    }
+
+    /// The position of a window that has been moved inside, and whether it was there already.
+    #[inline]
+    fn place(&self, start: &[i64]) -> (usize, bool) {
+        start.iter().zip(&self.0).fold((0, true), |(offset, fits), (&at, &(last, stride))| {
+            let inside = at.min(last).max(0);
+            (offset + inside as usize * stride, fits && inside == at)
+        })
     }
 }
 
@@ -102,21 +128,53 @@ pub fn gather(cx: &Context, operand: &Tensor, indices: &Tensor, sizes: &[usize],
     } else {
         let window = whole.block(&Indices::from_elem(0, sizes.len()), &window_sizes)?;
         let mut offsets = Vec::with_capacity(cx.reserve(crate::element_count(&starts.shape)?, 8)? / 8);
+        let room = Room::new(&whole, &window_sizes);
         starts.for_each(cx, |start| {
-            let mut offset = 0;
-            for (axis, &at) in start.iter().enumerate() {
-                let inside = at.clamp(0, (operand.shape()[axis] - window_sizes[axis]) as i64);
-                if inside != at && dims.bounds == Bounds::Checked {
-                    return Err(outside(start, &window_sizes, operand.shape()));
-                }
-                offset += inside as usize * whole.strides()[axis] as usize;
-            }
+            let (offset, fits) = room.place(start);
             offsets.push(offset);
-            Ok(())
+            let is_allowed = fits || dims.bounds == Bounds::Lenient;
+            if is_allowed { Ok(()) } else { Err(outside(start, &window_sizes, operand.shape())) }
         })?;
         operand.pick(cx, &offsets, &window, &shape)?
     };
     grouped.read(cx, &grouped.view().untranspose(&starts.grouped_axes()?)?)
+}
+
+/// How one window of defined updates goes into a defined operand, as runs of adjacent elements.
+struct RunUpdate {
+    /// `None` replaces.
+    op: Option<Op>,
+    /// Where each run starts in the operand's window and in the updates'.
+    starts: Vec<[usize; 2]>,
+    len: usize,
+}
+
+impl RunUpdate {
+    fn new(combiner: Combiner, operands: &[Tensor], updates: &[Tensor], windows: [&View; 2]) -> Option<Self> {
+        let ([operand], [update], runs) = (operands, updates, Runs::new(windows)) else { return None };
+        let is_plain = operand.is_defined() && update.is_defined() && !update.is_splat();
+        (is_plain && operand.elem() == update.elem() && runs.step == [1, 1]).then_some(())?;
+        let op = match combiner {
+            Combiner::Replace => None,
+            Combiner::Prim(prim) => Some(Op::new(prim, &[operand.elem(); 2]).ok().filter(Op::has_reducer)?),
+            Combiner::Function(_) => return None,
+        };
+        Some(Self { op, len: runs.len, starts: runs.collect() })
+    }
+
+    fn apply(&self, cx: &Context, operand: &mut Tensor, corner: usize, updates: &Tensor, first: usize) -> Result<()> {
+        cx.charge_each(self.starts.len(), 2 + self.len as u64 / 16)?;
+        let (size, target, source) = (updates.elem().bytes(), operand.bytes_mut(cx)?, updates.bytes());
+        for [to, from] in &self.starts {
+            let totals = &mut target[(corner + to) * size..][..self.len * size];
+            let run = &source[(first + from) * size..][..self.len * size];
+            match &self.op {
+                Some(op) => _ = op.accumulate(totals, run, &mut []),
+                None => totals.copy_from_slice(run),
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Combines each window of `updates` into `operands`, in the order of the indices.
@@ -147,18 +205,20 @@ pub fn scatter(
     let window =
         grouped.select(&(counts.len()..grouped.shape().len()).collect::<Dims>())?.broadcast(&sizes, &starts.spanned)?;
 
-    // A small window that lies inside goes an element at a time. These are their places, relative to its first.
-    let corner = whole.block(&Indices::from_elem(0, sizes.len()), &sizes).ok().filter(|corner| corner.len() <= 32);
-    let places: Option<Vec<_>> = corner.map(|corner| corner.positions().zip(window.positions()).collect());
-    let mut stepper = Stepper::new(combiner, &operands, updates);
+    // A window that lies inside is updated in place: a run at a time where there is a loop for that, and otherwise an
+    // element at a time if it is small. `places` are relative to its first element.
+    let corner = whole.block(&Indices::from_elem(0, sizes.len()), &sizes).ok();
+    let in_runs = corner.as_ref().and_then(|corner| RunUpdate::new(combiner, &operands, updates, [corner, &window]));
+    let small = corner.filter(|corner| corner.len() <= 32);
+    let places: Option<Vec<_>> = small.map(|corner| corner.positions().zip(window.positions()).collect());
+    let (mut stepper, room) = (Stepper::new(combiner, &operands, updates), Room::new(&whole, &sizes));
 
     starts.for_each(cx, |start| {
-        let first = firsts.next().unwrap_or_default();
-        let mut axes = start.iter().zip(&sizes).zip(whole.shape());
-        if let Some(places) = &places
-            && axes.all(|((&at, &size), &extent)| at as u64 <= (extent - size) as u64)
-        {
-            let corner = whole.position(start)?;
+        let (first, (corner, fits)) = (firsts.next().unwrap_or_default(), room.place(start));
+        if fits && let Some(update) = &in_runs {
+            return update.apply(cx, &mut operands[0], corner, &updates[0], first);
+        }
+        if fits && let Some(places) = &places {
             return places
                 .iter()
                 .try_for_each(|(to, from)| stepper.step(cx, &mut operands, corner + to, updates, first + from));

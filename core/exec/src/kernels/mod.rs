@@ -12,6 +12,7 @@ pub(crate) mod fusion;
 mod indexing;
 mod layout;
 mod matmul;
+mod products;
 mod reduce;
 mod sort;
 mod tiles;

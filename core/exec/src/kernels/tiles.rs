@@ -4,8 +4,8 @@ use irpad_numeric::BufferMut;
 use smallvec::SmallVec;
 
 use super::copy;
-use crate::prim::Op;
 use crate::prim::chain::{self, GROUP, Link};
+use crate::prim::{Memo, Op};
 use crate::view::Cursor;
 use crate::{Context, Result, Tensor, View};
 
@@ -88,6 +88,7 @@ struct Stream<'a> {
     for_chains: bool,
     /// Whether the current tile is such a group.
     repeats: bool,
+    memo: Memo,
 }
 
 /// Streams of defined elements of one shape, each a source or a primitive of earlier ones. The last is the result.
@@ -112,7 +113,8 @@ impl<'a> Tiles<'a> {
     }
 
     fn push(&mut self, kind: Kind<'a>, size: usize) -> usize {
-        self.streams.push(Stream { kind, size, borrowed: None, buffer: 0, for_chains: false, repeats: false });
+        let memo = if let Kind::Step(op, _) = kind { op.memo(self.len) } else { Memo::new() };
+        self.streams.push(Stream { kind, size, borrowed: None, buffer: 0, for_chains: false, repeats: false, memo });
         self.streams.len() - 1
     }
 
@@ -230,7 +232,9 @@ impl<'a> Tiles<'a> {
     /// Computes the current tile of a step or a chain. `None` if an element may be undefined.
     fn compute(&self, stream: usize, out: &mut [u8], count: usize) -> Option<()> {
         match &self.streams[stream].kind {
-            Kind::Step(op, args) => op.tile(out, args.map(|arg| self.tile(arg, count))).then_some(()),
+            Kind::Step(op, args) => {
+                op.tile_with(&self.streams[stream].memo, out, args.map(|arg| self.tile(arg, count)))
+            }
             Kind::Chain(first, links) => {
                 let mask = |arg: usize| if self.streams[arg].repeats { 0 } else { usize::MAX };
                 let operand = |arg| chain::Operand { bytes: self.tile(arg, count), mask: mask(arg) };

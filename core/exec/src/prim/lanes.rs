@@ -184,6 +184,18 @@ macro_rules! kernel {
     };
 }
 
+/// Wraps, and rounds a reciprocal toward zero.
+#[inline(never)]
+fn power(mut base: i64, exponent: i64) -> i64 {
+    let mut result = i64::from(exponent >= 0 || base.unsigned_abs() == 1);
+    let mut bits = exponent.unsigned_abs();
+    while bits != 0 {
+        result = result.wrapping_mul(if bits & 1 == 1 { base } else { 1 });
+        (base, bits) = (base.wrapping_mul(base), bits >> 1);
+    }
+    result
+}
+
 macro_rules! integer_kernels {
     ($($name:ident: $U:ty, $S:ty;)*) => {$(
         fn $name(prim: Prim) -> Option<Kernel> {
@@ -213,6 +225,8 @@ macro_rules! integer_kernels {
                 FloorDiv => kernel!(|a, b: $S| a.checked_div(b).map(|q| q - <$S>::from(a % b != 0 && a ^ b < 0))),
                 CeilDiv(Signed) => kernel!(|a, b: $S| a.checked_div(b).map(|q| q + <$S>::from(a % b != 0 && a ^ b >= 0))),
                 FloorRem => kernel!(|a, b: $S| a.checked_rem(b).map(|r| if r != 0 && r ^ b < 0 { r + b } else { r })),
+                PowTotal(Signed) => kernel!(|a, b: $S| power(a.into(), b.into()) as $S),
+                PowInt(Signed) => kernel!(|a, b: $S| (a != 0 || b >= 0).then(|| power(a.into(), b.into()) as $S)),
                 LeadingZeros => kernel!(|a: $U| a.leading_zeros() as $U),
                 CountOnes => kernel!(|a: $U| a.count_ones() as $U),
                 PoisonIf => kernel!(|condition: u8, a, _same: $U| (condition == 0).then_some(a)),
@@ -322,7 +336,9 @@ macro_rules! float_kernels {
                 Min(_) => kernel!(reduce |a, b: $F| minimum(a, b)),
                 Max(_) => kernel!(reduce |a, b: $F| maximum(a, b)),
                 MinNum => kernel!(|a, b: $F| minimum(if a.is_nan() { b } else { a }, if b.is_nan() { a } else { b })),
-                MaxNum => kernel!(|a, b: $F| maximum(if a.is_nan() { b } else { a }, if b.is_nan() { a } else { b })),
+                MaxNum => kernel!(reduce |a, b: $F| {
+                    maximum(if a.is_nan() { b } else { a }, if b.is_nan() { a } else { b })
+                }),
                 Sqrt => kernel!(|a: $F| a.sqrt()),
                 Rsqrt => kernel!(|a: $F| 1.0 / a.sqrt()),
                 Fma => kernel!(|a: $F, b, c: $F| Libm::fma(a, b, c)),
@@ -379,6 +395,8 @@ macro_rules! complex_kernels {
                 Add => kernel!(|a, b: [$F; 2]| [a[0] + b[0], a[1] + b[1]]),
                 Sub => kernel!(|a, b: [$F; 2]| [a[0] - b[0], a[1] - b[1]]),
                 Mul => kernel!(|a, b: [$F; 2]| [a[0] * b[0] - a[1] * b[1], a[0] * b[1] + a[1] * b[0]]),
+                Neg => kernel!(|a: [$F; 2]| [-a[0], -a[1]]),
+                Conj => kernel!(|a: [$F; 2]| [a[0], -a[1]]),
                 Real => kernel!(|a: [$F; 2]| a[0]),
                 Imag => kernel!(|a: [$F; 2]| a[1]),
                 Convert(_, Elem::F32) => kernel!(|a: [$F; 2]| a[0] as f32),
@@ -393,6 +411,19 @@ macro_rules! complex_kernels {
 complex_kernels! {
     complex32: f32;
     complex64: f64;
+}
+
+/// The kernel of [`PowFloatInt`].
+pub(super) fn power_of_int(base: Elem, exponent: Elem) -> Option<Kernel> {
+    #[inline(never)]
+    fn raise(base: f64, exponent: i64) -> f64 {
+        float::pow(base.abs(), exponent as f64).copysign(if exponent & 1 == 1 { base } else { 1.0 })
+    }
+    Some(match (base, exponent) {
+        (Elem::F32, Elem::I32) => kernel!(|a: f32, b, _same: i32| raise(a.into(), b.into()) as f32),
+        (Elem::F32, Elem::I64) => kernel!(|a: f32, b, _same: i64| raise(a.into(), b) as f32),
+        _ => return None,
+    })
 }
 
 /// The kernel of a well-typed primitive whose last operand has type `elem`.

@@ -16,7 +16,7 @@ use std::cmp::Ordering;
 
 use irpad_numeric::{Float, FloatFormat, Int, Rounding};
 pub(crate) use lanes::WordFn;
-pub(crate) use op::Op;
+pub(crate) use op::{Memo, Op};
 
 use crate::{Elem, Scalar, Sign};
 

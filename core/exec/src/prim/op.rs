@@ -1,12 +1,14 @@
 //! A primitive together with its operand types, and the fastest way to compute it for them.
 
+use std::cell::Cell;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 
 use super::lanes::{self, Kernel, TileFn, WordFn};
 use super::{Prim, Undefined, float};
 use crate::context::ELEMENTS_PER_STEP;
-use crate::value::{Repr, Word};
+use crate::value::{Repr, Word, read_word};
 use crate::{Elem, Result, Scalar, Sign, State, Tensor, fault};
 
 #[derive(Clone)]
@@ -20,22 +22,27 @@ pub(crate) struct Op {
 #[derive(Clone, Copy)]
 enum Method {
     Lanes(Kernel),
-    /// A 16-bit float, computed in `f32`.
-    Widened {
-        widen: TileFn,
-        tile: TileFn,
-        narrow: TileFn,
-    },
+    /// A 16-bit float, computed in `f32`: what widens it, the primitive, and what narrows the result.
+    Widened([WordFn; 3], [TileFn; 3]),
     /// An `f32` or `f64`, computed in `f64`.
     Function(fn(f64) -> f64),
     /// One [`Scalar`] at a time.
     General,
 }
 
+/// The results of a primitive, by the bits of its operands.
+pub(crate) type Memo = Vec<Cell<u64>>;
+/// Marks a result that is not in a [`Memo`]. A result with these very bits is just computed again.
+const UNKNOWN: u64 = 0xA5A5_A5A5_A5A5_A5A5;
+
+fn write_word(element: &mut [u8], bits: u64) {
+    element.iter_mut().zip(bits.to_le_bytes()).for_each(|(slot, byte)| *slot = byte);
+}
+
 impl Method {
-    fn choose(prim: Prim, elem: Elem) -> Option<Self> {
+    fn choose(prim: Prim, first: Elem, elem: Elem) -> Option<Self> {
         if prim == Prim::PowFloatInt {
-            return None;
+            return lanes::power_of_int(first, elem).map(Self::Lanes);
         }
         if let Some(kernel) = lanes::find(prim, elem) {
             return Some(Self::Lanes(kernel));
@@ -43,14 +50,13 @@ impl Method {
         // A function of the wide values would have the wrong type for these, or round twice.
         let stays_narrow =
             matches!(prim, Prim::Fma | Prim::MakeComplex | Prim::Convert(..) | Prim::ConvertSaturating(..));
-        let tile = |prim, elem| lanes::find(prim, elem).map(|kernel| kernel.tile);
         match elem {
             Elem::F32 | Elem::F64 => float::function(prim).map(Self::Function),
-            Elem::F16 | Elem::BF16 if !stays_narrow => Some(Self::Widened {
-                widen: tile(Prim::Convert(Sign::Signed, Elem::F32), elem)?,
-                tile: tile(prim, Elem::F32)?,
-                narrow: tile(Prim::Convert(Sign::Signed, elem), Elem::F32)?,
-            }),
+            Elem::F16 | Elem::BF16 if !stays_narrow => {
+                let convert = |from, to| lanes::find(Prim::Convert(Sign::Signed, to), from);
+                let stages = [convert(elem, Elem::F32)?, lanes::find(prim, Elem::F32)?, convert(Elem::F32, elem)?];
+                Some(Self::Widened(stages.map(|stage| stage.word), stages.map(|stage| stage.tile)))
+            }
             _ => None,
         }
     }
@@ -62,7 +68,12 @@ impl Op {
             let inputs: Vec<_> = inputs.iter().map(Elem::to_string).collect();
             return Err(fault!("the primitive {prim:?} does not take ({})", inputs.join(", ")));
         };
-        Ok(Self { prim, inputs: inputs.into(), output, method: Method::choose(prim, last).unwrap_or(Method::General) })
+        Ok(Self {
+            prim,
+            inputs: inputs.into(),
+            output,
+            method: Method::choose(prim, inputs[0], last).unwrap_or(Method::General),
+        })
     }
 
     /// The primitive as a plain function of words, if it has one.
@@ -71,10 +82,14 @@ impl Op {
     }
 
     /// Computes one element from operands that are words. `None` if it is not a defined word.
-    #[inline]
     pub fn word(&self, words: [u64; 3]) -> Option<u64> {
-        if let Method::Lanes(kernel) = self.method {
-            return (kernel.word)(words[0], words[1], words[2]);
+        match self.method {
+            Method::Lanes(kernel) => return (kernel.word)(words[0], words[1], words[2]),
+            Method::Widened([widen, word, narrow], _) => {
+                let result = word(widen(words[0], 0, 0)?, widen(words[1], 0, 0)?, 0)?;
+                return if self.output == Elem::BOOL { Some(result) } else { narrow(result, 0, 0) };
+            }
+            _ => {}
         }
         let operand = |at: usize| &bytemuck::bytes_of(&words[at])[..self.inputs[at].bytes()];
         let (mut bits, operands) = (0u64, std::array::from_fn(|at| operand(at.min(self.inputs.len() - 1))));
@@ -86,11 +101,13 @@ impl Op {
         use Prim::*;
         let count = count as u64;
         match self.method {
-            Method::Lanes(_) | Method::Widened { .. } if matches!(self.prim, Pow | Atan2 | Rem | Fma) => {
+            Method::Lanes(_) | Method::Widened(..)
+                if matches!(self.prim, Pow | PowFloatInt | PowInt(_) | PowTotal(_) | Atan2 | Rem | Fma) =>
+            {
                 count.saturating_mul(4)
             }
             Method::Lanes(_) => count / ELEMENTS_PER_STEP,
-            Method::Widened { .. } => count / 4,
+            Method::Widened(..) => count / 4,
             Method::Function(_) => count.saturating_mul(2),
             Method::General => {
                 let words = u64::from(self.inputs[0].width().max(self.output.width())).div_ceil(64);
@@ -108,11 +125,10 @@ impl Op {
 
     /// Computes a tile of defined elements. False if it must be done again by [`element`](Self::element), because
     /// some result may be undefined.
-    #[inline]
     pub fn tile(&self, out: &mut [u8], operands: [&[u8]; 3]) -> bool {
         match self.method {
             Method::Lanes(kernel) => (kernel.tile)(out, operands),
-            Method::Widened { widen, tile, narrow } => self.widened_tile(out, operands, [widen, tile, narrow]),
+            Method::Widened(_, stages) => self.widened_tile(out, operands, stages),
             Method::Function(function) => {
                 if self.output == Elem::F32 {
                     let pairs = cast_slice_mut::<u8, f32>(out).iter_mut().zip(cast_slice::<u8, f32>(operands[0]));
@@ -130,6 +146,30 @@ impl Op {
                 self.prim.apply(&scalars).map(|result| result.write_bytes(out)).is_ok()
             }),
         }
+    }
+
+    /// A place for the result of every combination of operands, if there are few and `count` elements would be slow.
+    pub fn memo(&self, count: usize) -> Memo {
+        let is_slow = matches!(self.method, Method::General) && count >= 512 && self.output.is_word();
+        let bytes: usize = self.inputs.iter().map(|input| input.bytes()).sum();
+        vec![Cell::new(UNKNOWN); if is_slow && bytes <= 2 { 1 << (8 * bytes) } else { 0 }]
+    }
+
+    /// As [`tile`](Self::tile), computing only what is not yet in a [`memo`](Self::memo).
+    pub fn tile_with(&self, memo: &Memo, out: &mut [u8], operands: [&[u8]; 3]) -> Option<()> {
+        if memo.is_empty() {
+            return self.tile(out, operands).then_some(());
+        }
+        let (size, is_binary) = (self.inputs[0].bytes(), self.inputs.len() == 2);
+        for (at, out) in out.chunks_exact_mut(self.output.bytes()).enumerate() {
+            let (a, b) = (read_word(operands[0], size, at)?, if is_binary { operands[1][at].into() } else { 0 });
+            let known = &memo[(a | b << 8) as usize];
+            if known.get() == UNKNOWN {
+                known.set(self.word([a, b, 0])?);
+            }
+            write_word(out, known.get());
+        }
+        Some(())
     }
 
     fn widened_tile(&self, out: &mut [u8], operands: [&[u8]; 3], [widen, tile, narrow]: [TileFn; 3]) -> bool {
@@ -180,7 +220,12 @@ impl Op {
             (reducer.fold)(total, tile, in_order);
             return true;
         }
-        tile.chunks_exact(total.len()).all(|element| self.accumulate(total, element, scratch))
+        let size = total.len();
+        let Some(start) = read_word(total, size, 0) else {
+            return tile.chunks_exact(size).all(|element| self.accumulate(total, element, scratch));
+        };
+        let step = |bits, at| self.word([bits, read_word(tile, size, at)?, 0]);
+        (0..tile.len() / size).try_fold(start, step).map(|bits| write_word(total, bits)).is_some()
     }
 
     /// Computes one element from scalars in any state.

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 pub(crate) use cells::Cells;
 pub use memory::{Memory, Owner, Pointer};
-pub(crate) use tensor::{Repr, Word};
+pub(crate) use tensor::{Repr, Word, read_word};
 pub use tensor::{State, Tensor};
 
 use crate::{Closure, Fault, Result, fault};

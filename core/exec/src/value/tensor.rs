@@ -6,9 +6,9 @@ use std::rc::Rc;
 use irpad_numeric::{Buffer, BufferMut};
 
 use crate::context::Storage;
-use crate::kernels::copy;
+use crate::kernels::{copy, elementwise};
 use crate::{
-    Context, Dims, Elem, Fault, Indices, Lane, Result, Scalar, Sign, View, element_count, ensure, fault, to_shape,
+    Context, Dims, Elem, Fault, Indices, Lane, Prim, Result, Scalar, Sign, View, element_count, ensure, fault, to_shape,
 };
 
 /// Whether an element has a value.
@@ -85,7 +85,7 @@ pub(super) enum Form {
 
 /// `None` if the element is out of bounds, or wider than a word.
 #[inline(always)]
-fn read_word(bytes: &[u8], size: usize, position: usize) -> Option<u64> {
+pub(crate) fn read_word(bytes: &[u8], size: usize, position: usize) -> Option<u64> {
     if size == 4 {
         return Some(u32::from_le_bytes(*bytes.as_chunks().0.get(position)?).into());
     }
@@ -404,6 +404,10 @@ impl Tensor {
     pub fn to_indices(&self, cx: &Context, sign: Sign) -> Result<Indices> {
         cx.reserve(self.len(), 8)?;
         cx.charge(self.len() as u64)?;
+        if self.len() > 64 && matches!((self.elem(), sign), (Elem::Int(..64), _) | (Elem::I64, Sign::Signed)) {
+            let wide = elementwise(cx, Prim::Convert(sign, Elem::I64), &[&self.dense(cx)?])?;
+            return Ok(Indices::from_slice(wide.lanes()?));
+        }
         (0..self.len()).map(|position| self.index_at(position, sign)).collect()
     }
 

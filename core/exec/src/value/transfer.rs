@@ -103,6 +103,18 @@ impl Tensor {
         })
     }
 
+    /// The bytes of all the elements of a defined tensor, for updating. In place unless a clone exists.
+    pub(crate) fn bytes_mut(&mut self, cx: &Context) -> Result<&mut [u8]> {
+        match &mut self.0 {
+            Repr::Word(word) => Ok(&mut bytemuck::bytes_of_mut(&mut word.bits)[..word.elem.bytes()]),
+            Repr::Array(array) => {
+                let array = Rc::make_mut(array);
+                array.spread(cx)?;
+                array.data.make_mut(cx)
+            }
+        }
+    }
+
     /// Puts a scalar at a row-major position. In place unless a clone exists.
     pub fn set(&mut self, cx: &Context, position: usize, element: &Self) -> Result<()> {
         if let Repr::Word(Word { bits, elem, state: State::Defined }) = element.0

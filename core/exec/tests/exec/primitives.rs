@@ -19,12 +19,15 @@ fn prims() -> Vec<Prim> {
         [Rounding::NearestEven, Rounding::NearestAway, Rounding::TowardZero, Rounding::Upward, Rounding::Downward]
             .map(Round),
     );
-    all.extend([LeadingZeros, CountOnes, PoisonIf, MakeComplex, Real, Imag]);
+    all.extend([LeadingZeros, CountOnes, PoisonIf, MakeComplex, Real, Imag, Conj, PowFloatInt]);
     all.extend([Relation::ORDERED_NE, Relation::UNORDERED].map(|relation| Compare(relation, Sign::Signed)));
     let relations = [Relation::EQ, Relation::NE, Relation::LT, Relation::LE, Relation::GT, Relation::GE];
     all.extend(relations.map(CompareTotal));
     for sign in [Sign::Signed, Sign::Unsigned] {
-        all.extend([Min, Max, DivInt, CeilDiv, RemInt, DivTotal, RemTotal, Shr, ShrTotal].map(|prim| prim(sign)));
+        all.extend(
+            [Min, Max, DivInt, CeilDiv, RemInt, DivTotal, RemTotal, Shr, ShrTotal, PowInt, PowTotal]
+                .map(|prim| prim(sign)),
+        );
         all.extend(
             relations.iter().flat_map(|&relation| [relation, relation.or_unordered()]).map(|r| Compare(r, sign)),
         );
@@ -72,8 +75,14 @@ fn same(a: &Scalar, b: &Scalar) -> bool {
 fn tiles_and_words_agree_with_scalars() {
     let mut draw = Draw::new(1);
     for (prim, elem) in prims().into_iter().flat_map(|prim| ELEMS.map(|elem| (prim, elem))) {
-        let signatures =
-            [vec![elem], vec![elem; 2], vec![elem; 3], vec![Elem::BOOL, elem], vec![Elem::BOOL, elem, elem]];
+        let signatures = [
+            vec![elem],
+            vec![elem; 2],
+            vec![elem; 3],
+            vec![Elem::BOOL, elem],
+            vec![Elem::BOOL, elem, elem],
+            vec![Elem::F32, elem],
+        ];
         let Some(types) = signatures.iter().find(|types| prim.result_type(types).is_some()) else { continue };
         let (mut rows, mut expected) = (Vec::new(), Vec::new());
         for _ in 0..70 {
@@ -98,6 +107,42 @@ fn tiles_and_words_agree_with_scalars() {
         let tile = kernels::elementwise(&draw.cx, prim, &columns.iter().collect::<Vec<_>>()).unwrap();
         for ((actual, expected), row) in scalars(&tile).iter().zip(&expected).zip(&rows) {
             assert!(same(actual, expected), "{prim:?} of {row:?} is {expected:?}, not {actual:?}");
+        }
+    }
+}
+
+#[test]
+fn remembered_results_agree_with_scalars() {
+    let (mut draw, small) = (Draw::new(3), Elem::Float(FloatFormat::F8E4M3FN));
+    let widen = |to| Convert(Sign::Signed, to);
+    let cases =
+        [(Sub, &[small; 2][..]), (Mul, &[Elem::Int(5); 2]), (Sin, &[Elem::BF16]), (widen(Elem::F64), &[Elem::F16])];
+    for (prim, types) in cases {
+        let rows: Vec<Vec<_>> = (0..3000).map(|_| types.iter().map(|&ty| awkward(&mut draw, ty)).collect()).collect();
+        let column = |at: usize| Tensor::from_fn(&draw.cx, types[at], &[3000], |row| Ok(rows[row][at].clone().into()));
+        let columns: Vec<_> = (0..types.len()).map(|at| column(at).unwrap()).collect();
+        let tile = kernels::elementwise(&draw.cx, prim, &columns.iter().collect::<Vec<_>>()).unwrap();
+        for (actual, row) in scalars(&tile).iter().zip(&rows) {
+            assert!(same(actual, &prim.apply(row).unwrap()), "{prim:?} of {row:?} is not {actual:?}");
+        }
+    }
+}
+
+#[test]
+fn sorting_by_a_key_agrees_with_calling_the_comparison() {
+    let mut draw = Draw::new(4);
+    let orders =
+        |relation| [Compare(relation, Sign::Signed), Compare(relation, Sign::Unsigned), CompareTotal(relation)];
+    for prim in [Relation::LT, Relation::GT, Relation::LE].into_iter().flat_map(orders) {
+        for elem in ELEMS.repeat(4).into_iter().filter(|&elem| prim.result_type(&[elem; 2]).is_some()) {
+            let values: Vec<_> = (0..21).map(|_| awkward(&mut draw, elem)).collect();
+            let keys = Tensor::from_fn(&draw.cx, elem, &[21], |at| Ok(values[at].clone().into())).unwrap();
+            let inputs = [keys, kernels::iota(&draw.cx, Elem::I32, &[21], 0).unwrap()];
+            let params = [elem, elem, Elem::I32, Elem::I32];
+            let function = closure(&draw.cx, &params, |b, args| Ok(vec![b.prim(prim, &args[..2])?]));
+            let called = kernels::sort(&draw.cx, &inputs, 0, function.as_function().unwrap()).unwrap();
+            let keyed = kernels::sort_by_key(&draw.cx, &inputs, 0, prim).unwrap();
+            assert_eq!(scalars(&keyed[1]), scalars(&called[1]), "{prim:?} of {values:?}");
         }
     }
 }

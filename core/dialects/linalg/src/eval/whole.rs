@@ -190,17 +190,29 @@ impl<'r> Plan<'r> {
         Ok(self.update(c, output, sums))
     }
 
+    /// The loop of each axis of the body's tensors.
+    fn loop_order(&self) -> Positions {
+        let slides = |expr: &AffineExpr| expr.as_dim().is_none() && expr.as_const().is_none();
+        if let [outer @ .., last] = &self.kept[..]
+            && self.run.nest.maps.iter().any(|map| map.results.iter().any(slides))
+        {
+            // With a window's loops just before the last, a row of totals advances as a vector.
+            return outer.iter().chain(&self.reduced).chain([last]).copied().collect();
+        }
+        // Reduced loops stay where they are, as the inputs are most likely laid out in that order.
+        let mut kept = self.kept.iter().copied();
+        (0..self.run.nest.loops())
+            .map(|dim| if self.reduced.contains(&dim) { dim } else { kept.next().unwrap_or(dim) })
+            .collect()
+    }
+
     /// Returns the outputs.
     pub fn compile(&self, c: &mut Compiler) -> Result<Vec<Reg>> {
         let (ir, op) = (c.ir, self.run.op);
         if let Some((product, sources)) = self.factors(ir) {
             return Ok(vec![self.contract(c, product, sources)?]);
         }
-        // Reduced loops stay where they are, as the inputs are most likely laid out in that order.
-        let mut kept = self.kept.iter().copied();
-        let loops: Positions = (0..self.run.nest.loops())
-            .map(|dim| if self.reduced.contains(&dim) { dim } else { kept.next().unwrap_or(dim) })
-            .collect();
+        let loops = self.loop_order();
         let (sizes, axes): (Vec<_>, _) = (loops.iter().map(|&dim| self.run.sizes[dim]).collect(), maps::invert(&loops));
 
         let (body, inputs) = (op.body(ir), op.inputs(ir).len());
@@ -224,7 +236,8 @@ impl<'r> Plan<'r> {
                     args[0].as_tensor()?.broadcast_to(cx, &sweep::extents(&args[1..])?)
                 });
             }
-            results.push(c.reduce(accumulation.prim, terms, init, &self.reduced, Order::Index)?);
+            let reduced: Positions = self.reduced.iter().map(|&dim| axes[dim]).collect();
+            results.push(c.reduce(accumulation.prim, terms, init, &reduced, Order::Index)?);
         }
         let finish = |(position, elements): (usize, Reg)| {
             let (map, output) = (&self.run.nest.maps[position], self.run.operands[position]);

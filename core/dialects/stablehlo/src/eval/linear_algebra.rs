@@ -48,6 +48,18 @@ impl Matrices {
     }
 }
 
+/// The sum of products, in order. The first factors are conjugated if `sign` is -1.
+fn dot(a: &[Complex64], sign: f64, b: &[Complex64]) -> Complex64 {
+    let (mut re, mut im, mut k) = (0.0, 0.0, 0);
+    // A plain loop, since the page's engine is built without inlining.
+    while k < a.len() && k < b.len() {
+        re += a[k].re * b[k].re - sign * a[k].im * b[k].im;
+        im += a[k].re * b[k].im + sign * a[k].im * b[k].re;
+        k += 1;
+    }
+    Complex64::new(re, im)
+}
+
 /// A matrix that is not positive definite gives NaNs. The other triangle is zero.
 pub fn cholesky(op: Op, c: &mut Compiler) -> Result {
     refuse_quantized(op, c.ir)?;
@@ -55,16 +67,18 @@ pub fn cholesky(op: Op, c: &mut Compiler) -> Result {
     c.define_kernel(op, move |cx, [input]| {
         let mut a = Matrices::read(cx, &input, is_upper)?;
         cx.charge_each(input.len(), a.rows as u64 / 4 + 1)?;
+        let mut rows = vec![Vec::new(); if input.is_empty() { 0 } else { a.rows }];
         for m in 0..a.count() {
+            rows.iter_mut().for_each(Vec::clear);
             for j in 0..a.rows {
                 for i in j..a.rows {
-                    let rest =
-                        *a.at(m, i, j) - (0..j).map(|k| *a.at(m, i, k) * a.at(m, j, k).conj()).sum::<Complex64>();
+                    let rest = *a.at(m, i, j) - dot(&rows[j], -1.0, &rows[i]);
                     if i == j {
                         *a.at(m, j, j) = rest.re.sqrt().into();
                     } else {
                         *a.at(m, i, j) = rest / a.at(m, j, j).re;
                         *a.at(m, j, i) = Complex64::ZERO;
+                        rows[i].push(*a.at(m, i, j));
                     }
                 }
             }
@@ -91,12 +105,16 @@ pub fn triangular_solve(op: Op, c: &mut Compiler) -> Result {
         }
         let row = |step: usize| if is_lower { step } else { n - 1 - step };
         for m in 0..x.count() {
-            for (step, column) in (0..n * x.columns).map(|at| (at % n, at / n)) {
+            let mut solved = vec![Vec::new(); x.columns];
+            for step in 0..n {
                 let i = row(step);
-                let known: Complex64 = (0..step).map(|k| *a.at(m, i, row(k)) * *x.at(m, row(k), column)).sum();
-                let (rest, pivot) =
-                    (*x.at(m, i, column) - known, if is_unit { Complex64::ONE } else { *a.at(m, i, i) });
-                *x.at(m, i, column) = if pivot.im == 0.0 { rest / pivot.re } else { rest / pivot };
+                let factors: Vec<_> = (0..step).map(|k| *a.at(m, i, row(k))).collect();
+                let pivot = if is_unit { Complex64::ONE } else { *a.at(m, i, i) };
+                for (column, solved) in solved.iter_mut().enumerate() {
+                    let rest = *x.at(m, i, column) - dot(&factors, 1.0, solved);
+                    *x.at(m, i, column) = if pivot.im == 0.0 { rest / pivot.re } else { rest / pivot };
+                    solved.push(*x.at(m, i, column));
+                }
             }
         }
         x.rounded_like(cx, &sides)
