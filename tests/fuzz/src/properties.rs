@@ -47,14 +47,15 @@ fn is_limit(errors: &[Diagnostic]) -> bool {
     messages(errors).contains("limit")
 }
 
-/// What is printed, in either form, reads back as what prints the same. Reading simplifies affine expressions further.
+/// What is printed, in either form, reads back as what prints the same. Reading simplifies affine expressions further,
+/// and rounds a decimal float to an `f64`.
 fn reads_back(program: &Program, options: &Options) {
     for generic in [false, true] {
         let style = PrintOptions { generic, ..PrintOptions::default() };
         let Ok(printed) = program.print(style) else { return };
         match read(&printed.text, options).and_then(|again| again.print(style)) {
             Ok(again) => assert!(
-                again.text == printed.text || printed.text.contains("affine"),
+                again.text == printed.text || ["affine", "f80", "f128"].iter().any(|word| printed.text.contains(word)),
                 "reads back as\n{}\nfrom\n{}",
                 again.text,
                 printed.text
@@ -64,13 +65,14 @@ fn reads_back(program: &Program, options: &Options) {
     }
 }
 
-fn run_all(program: &Rc<Program>) {
-    for function in functions(&program.ir, program.root).into_iter().take(4) {
+/// Runs the first few functions, and returns whether those are all, and each gave results.
+fn run_all(program: &Rc<Program>) -> bool {
+    let all = functions(&program.ir, program.root);
+    let runs = |&&function: &&Op| {
         let mut model = Model::new(program.clone(), function);
-        if model.run().is_ok() {
-            _ = model.results();
-        }
-    }
+        model.run().is_ok() && model.results().is_ok()
+    };
+    all.iter().take(4).filter(runs).count() == all.len()
 }
 
 /// The flag of a pass, now and then with other values for its options.
@@ -131,7 +133,7 @@ pub fn assert_same_results(stops: &[Rc<Program>], flags: &str, text: &str) {
 /// The text is refused with a located error, or it reads back, runs, and goes through some passes. Unless it was
 /// warned of, each keeps it valid; only a pass for certain dialects may refuse it.
 pub fn survives(text: &str, dice: &mut Dice) {
-    goes_through_passes(text, dice, |[_, after], _, _| run_all(after));
+    goes_through_passes(text, dice, |[_, after], _, _| _ = run_all(after));
 }
 
 /// Like [`survives`], and gives `inspect` each change to IR that was not warned of, with the flag and the old text.
@@ -159,13 +161,15 @@ pub fn goes_through_passes(text: &str, dice: &mut Dice, inspect: fn(&[Rc<Program
         let Some(pass) = pass else { continue };
         let (flag, mut next) = (flag_of(pass, dice), Program::clone(&program));
         if let Err(errors) = next.run(&options(&flag).pipeline.steps[0]) {
-            let is_refusal = !pass.dialects.is_empty() && !format!("{errors:?}").contains("made of it");
+            // A lowering or an inference may bring out why the program cannot run.
+            let is_invalid = format!("{errors:?}").contains("made of it");
+            let is_refusal = !(pass.dialects.is_empty() || is_invalid && run_all(&program));
             assert!(is_sloppy || is_refusal || is_limit(&errors), "{flag} fails: {}\n{text}", messages(&errors));
         } else if next.ir.revision() != program.ir.revision() {
             let before = std::mem::replace(&mut program, Rc::new(next));
             reads_back(&program, &options(""));
             match is_sloppy {
-                true => run_all(&program),
+                true => _ = run_all(&program),
                 false => inspect(&[before, program.clone()], &flag, &text),
             }
         }

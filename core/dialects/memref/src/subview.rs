@@ -63,6 +63,13 @@ fn dropped_between(cx: &Context, full: Type, reduced: Type, sizes: &[i64]) -> Op
             *is_dropped = *left > 0;
             *left -= i64::from(*is_dropped);
         }
+        // Equal or unknown strides do not tell dimensions apart, so the sizes must.
+        let shape = reduced.shape(cx)?;
+        if slice::kept(sizes, &dropped)[..] != *shape {
+            let mut next = shape.iter().zip(&kept).peekable();
+            let in_order: DimMask = sizes.iter().zip(&all).map(|dim| next.next_if_eq(&dim).is_none()).collect();
+            dropped = if next.peek().is_none() { in_order } else { dropped };
+        }
     }
     (total(&dropped) == wanted).then_some(dropped)
 }

@@ -112,6 +112,10 @@ impl Applied {
             return;
         }
         let ranges: Vec<_> = self.map.results.iter().map(|result| self.range(ir, result)).collect();
+        // Inside a loop that never runs, a range can be empty, and every result would beat every other.
+        if ranges.iter().any(|range| matches!(range, [Some(low), Some(high)] if low > high)) {
+            return;
+        }
         let exact = |at: usize| ranges[at][0].filter(|_| ranges[at][0] == ranges[at][1]);
         let beats = |winner: usize, loser: usize| {
             let (high, low) = if takes_largest {

@@ -124,6 +124,8 @@ impl Bufferizer<'_, '_> {
 
     fn pad(&mut self, op: Pad, ty: Type) -> Result<Value> {
         let (source, [low, high]) = (self.buffer(op.source(self.rw)), op.paddings(self.rw));
+        let cut = low.iter().chain(&high).filter_map(|amount| amount.constant(self.rw)).find(|&amount| amount < 0);
+        ensure!(cut.is_none(), "cannot be bufferized with a padding of {}, which is negative", cut.unwrap_or(0));
         let buffer = self.allocate_with(ty, |rw, at| {
             let own = size(rw, source, at);
             sum(rw, &[own, low[at], high[at]])

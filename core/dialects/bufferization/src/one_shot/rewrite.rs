@@ -310,7 +310,16 @@ impl Bufferizer<'_, '_> {
     fn mask(&mut self, op: Op) {
         let (body, rw) = (op.regions(self.rw)[0], &mut *self.rw);
         let others: Vec<_> = body.ops(rw).filter(|inner| !inner.name(rw).starts_with("vector.")).collect();
-        others.into_iter().for_each(|inner| rw.move_before(inner, op));
+        // A tensor of the buffer is taken once that has been written.
+        let next = op.next(rw).unwrap_or(op);
+        for inner in others {
+            let is_result = inner
+                .results(rw)
+                .iter()
+                .flat_map(|value| value.users(rw))
+                .any(|user| Some(user) == body.terminator(rw));
+            rw.move_before(inner, if is_result { next } else { op });
+        }
         let Some(end) = body.terminator(rw) else { return };
         let (mut kept, mut yielded) = (Vec::new(), Values::new());
         for (at, value) in end.operands(rw).to_vec().into_iter().enumerate() {

@@ -14,19 +14,26 @@ fn tensor_operand(op: Op, ir: &Ir) -> Option<Value> {
     op.operands(ir).iter().copied().find(|operand| has_scalar_form && is_ranked && operand.ty(ir).is_tensor(ir))
 }
 
+/// As upstream, each op is folded with the operands that the input gives it, and only then is any replaced.
 pub fn run(root: Op, rw: &mut Rewriter, _: &PassOptions) -> Result {
-    for op in root.pre_order(rw).filter(|&op| tensor_operand(op, rw).is_some()).collect::<Vec<_>>() {
-        rw.focus(op);
-        let folded = match rw.fold_with_constants(op) {
-            Some(Fold::To(results)) => rw.materialize_fold(op, &results),
-            _ => None,
-        };
-        match folded {
-            Some(values) => rw.replace_op(op, &values),
-            None => _ = convert(op, rw),
+    let ops: Vec<_> = root.pre_order(rw).filter(|&op| tensor_operand(op, rw).is_some()).collect();
+    let folded: Vec<_> = ops.iter().filter_map(|&op| Some((op, fold(op, rw)?))).collect();
+    folded.into_iter().rev().for_each(|(op, values)| rw.replace_op(op, &values));
+    for op in ops {
+        if !op.is_erased(rw) {
+            rw.focus(op);
+            convert(op, rw);
         }
     }
     Ok(())
+}
+
+fn fold(op: Op, rw: &mut Rewriter) -> Option<SmallVec<[Value; 2]>> {
+    rw.focus(op);
+    match std::iter::from_fn(|| rw.fold_with_constants(op)).find(|folded| *folded != Fold::InPlace)? {
+        Fold::To(results) => rw.materialize_fold(op, &results),
+        Fold::InPlace => None,
+    }
 }
 
 fn convert(op: Op, rw: &mut Rewriter) -> Option<()> {
