@@ -125,8 +125,9 @@ fuzz() (
   need_crate cargo-fuzz cargo-fuzz $FUZZ_VERSION
   local target=${1:?needs a target} corpus=$PWD/target/fuzz/corpus/$1
   mkdir -p "$corpus"
-  cargo fuzz run --sanitizer none --debug-assertions --fuzz-dir tests/fuzz/targets --target-dir target/fuzz "$target" \
-    "$corpus" tests/files www/examples -- -max_total_time="${2:-900}" -max_len=4096 -timeout=10 -rss_limit_mb=4096
+  cargo fuzz run --sanitizer none --debug-assertions --codegen-units 8 --fuzz-dir tests/fuzz/targets \
+    --target-dir target/fuzz "$target" "$corpus" tests/files www/examples \
+    -- -max_total_time="${2:-900}" -max_len=4096 -timeout=10 -rss_limit_mb=4096
 )
 
 lint() (

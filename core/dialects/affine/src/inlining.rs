@@ -12,8 +12,10 @@ fn is_affine(op: Op, ir: &Ir) -> bool {
 }
 
 fn may_receive(_: Op, body: Region, ir: &Ir) -> bool {
+    let is_structured = |op: Op| is_affine(op, ir) && !op.regions(ir).is_empty();
     let is_access = |op: Op| is_affine(op, ir) && op.regions(ir).is_empty();
-    body.only_block(ir).is_some() && body.ops(ir).all(|op| op.has_no_effects(ir) || is_access(op))
+    body.only_block(ir).is_some()
+        && body.ops(ir).all(|op| (op.has_no_effects(ir) && !is_structured(op)) || is_access(op))
 }
 
 fn may_copy(op: Op, call: Op, ir: &Ir) -> bool {

@@ -50,6 +50,12 @@ impl Builder {
         self.function.registers.add_constant(value.into())
     }
 
+    /// An element that is poison or unwritten, for a native to fill with. It is held as a tensor, since one undefined
+    /// scalar keeps all the scalar code of its function off the quick path.
+    pub fn blank(&mut self, elem: Elem, state: crate::State) -> Reg {
+        self.compute(&[], Ty::Tensor(elem), move |_, _| Ok(Tensor::blank(elem, state)))
+    }
+
     /// A constant scalar: `value` wrapped or rounded to `elem`.
     pub fn int(&mut self, elem: Elem, value: i64) -> Reg {
         self.constant(Tensor::from(Scalar::from_i64(elem, value)))

@@ -25,7 +25,7 @@ pub fn run(root: Op, rw: &mut Rewriter, kind: Loops) -> Result {
     let lower = |op: Op, rw: &mut Rewriter| lower(op, rw, kind);
     let mut greedy = Greedy::default();
     greedy.add_closure(None, "loops::lower", &lower);
-    for def in [&memref::DIM, &tensor::DIM, &affine::APPLY] {
+    for def in [&memref::DIM, &memref::EXTRACT_STRIDED_METADATA, &tensor::DIM, &affine::APPLY] {
         greedy.add(def, def.patterns);
     }
     greedy.run(rw, root).map(drop)

@@ -59,7 +59,7 @@ fn filled(op: Op, c: &mut Compiler, element: Reg, sizes: &[Value]) -> Reg {
 
 fn unwritten(op: Op, c: &mut Compiler) -> Result<Reg> {
     let elem = elem_of(c.ir, op.ty(c.ir))?;
-    Ok(c.constant(Tensor::blank(elem, exec::State::Unwritten)))
+    Ok(c.blank(elem, exec::State::Unwritten))
 }
 
 pub fn empty(op: Op, c: &mut Compiler) -> Result {

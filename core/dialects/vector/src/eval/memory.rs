@@ -28,7 +28,7 @@ fn define_move(
     );
     let vector = match op.field(ir, if is_write { "vector" } else { "padding" }) {
         &[given] => c.reg(given),
-        _ => c.constant(Tensor::blank(elem, State::Poison)),
+        _ => c.blank(elem, State::Poison),
     };
     let (indices, types) = (c.regs(op.field(ir, "indices")), c.tys_of(op.results(ir)));
     let (args, has_result, rank) =
