@@ -24,6 +24,8 @@ pub(super) const OF_SWITCH: &[Pattern] = patterns![
     repeat_earlier_switch,
 ];
 
+const LONG_BLOCK: usize = 128;
+
 fn erase_true_assertion(op: Op, rw: &mut Rewriter) -> Option<()> {
     (op.operand(rw, 0).constant(rw)? == Attr::TRUE).then(|| rw.erase_op(op))
 }
@@ -42,6 +44,9 @@ fn merge_only_successor(op: Op, rw: &mut Rewriter) -> Option<()> {
     let (block, Edge { target, arguments }) = (op.block(rw)?, Edge::of(op, rw, 0));
     only_edge(rw, target).filter(|_| target != block)?;
     arguments.iter().all(|value| value.block(rw) != Some(target)).then_some(())?;
+    // A long block waits until this one has joined its own predecessor, so that it moves once.
+    let will_move = only_edge(rw, block).is_some_and(|(branch, _)| branch.is(rw, &BR));
+    (!will_move || target.ops(rw).nth(LONG_BLOCK).is_none()).then_some(())?;
     rw.erase_op(op);
     rw.inline_block(target, Cursor { block, before: None }, &arguments);
     Some(())
