@@ -66,6 +66,7 @@ pub fn cholesky(op: Op, c: &mut Compiler) -> Result {
     let is_upper = !Cholesky(op).lower(c.ir);
     c.define_kernel(op, move |cx, [input]| {
         let mut a = Matrices::read(cx, &input, is_upper)?;
+        exec::ensure!(a.rows == a.columns, "needs square matrices, not the shape {:?}", input.shape());
         cx.charge_each(input.len(), a.rows as u64 / 4 + 1)?;
         let mut rows = vec![Vec::new(); if input.is_empty() { 0 } else { a.rows }];
         for m in 0..a.count() {
