@@ -55,7 +55,7 @@ const markdown = new Marked({
 });
 
 /** The pages that a newcomer reads first. The others follow by name. */
-const FIRST = ["page", "links", "javascript", "command", "evaluation"];
+const FIRST = ["page", "links", "javascript", "command", "passes", "dialects", "evaluation"];
 
 /** @typedef {{ name: string, text: string, title: string }} Page */
 
