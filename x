@@ -134,7 +134,7 @@ lint() (
   need_rust
   need_packages .
   cargo fmt --all --check
-  npx prettier --check --log-level warn www web/site tests/browser tests/bench index.html
+  npx prettier --check --log-level warn www web/site tests/browser tests/bench tests/parity index.html
   npx oxlint --deny-warnings www web/site tests
   npx tsc
   cargo clippy --workspace --all-targets -- -D warnings
