@@ -105,6 +105,7 @@ impl Context {
     }
 
     /// Checks that there is room for `count` items of `size` bytes. Call it before making a large temporary.
+    #[inline(never)]
     pub fn reserve(&self, count: usize, size: usize) -> Result<usize> {
         let (bytes, used, limit) = (count as u128 * size as u128, self.heap.used.get(), self.limits.memory);
         ensure!(

@@ -1,4 +1,4 @@
-//! Shapes, and strided views of row-major elements.
+//! Shapes, and strided views of row-major elements. What many kernels call once is kept out of line, for size.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -11,6 +11,7 @@ pub type Indices = SmallVec<[i64; 6]>;
 type Strides = SmallVec<[isize; 6]>;
 
 /// The number of elements. Fails if the extents other than 0 multiply to more than an `isize` holds.
+#[inline(never)]
 pub fn element_count(shape: &[usize]) -> Result<usize> {
     let product = shape.iter().try_fold(1usize, |product, &extent| product.checked_mul(extent.max(1)));
     match product.filter(|&product| product <= isize::MAX as usize) {
@@ -51,9 +52,9 @@ pub fn other_axes(rank: usize, axes: &[usize]) -> Result<Dims> {
 
 /// Calls `visit` with every index of `shape`, in row-major order.
 pub fn for_each_index(shape: &[usize], mut visit: impl FnMut(&[usize]) -> Result<()>) -> Result<()> {
-    let mut index: Dims = smallvec![0; shape.len()];
+    let index = &mut Dims::from_elem(0, shape.len())[..];
     for _ in 0..element_count(shape)? {
-        visit(&index)?;
+        visit(index)?;
         for (coordinate, &extent) in index.iter_mut().zip(shape).rev() {
             *coordinate += 1;
             if *coordinate < extent {
@@ -73,15 +74,22 @@ pub(crate) fn out_of_bounds(index: &[i64], shape: &[usize]) -> Fault {
 /// Maps each index of a shape to a position among row-major elements: `offset + sum(index * strides)`.
 ///
 /// Slices, transposes, broadcasts, reversals and windows are all views. No position is negative or overflows.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(PartialEq, Eq, Debug)]
 pub struct View {
     offset: isize,
     shape: Dims,
     strides: Strides,
 }
 
+impl Clone for View {
+    fn clone(&self) -> Self {
+        self.moved_to(self.offset as usize)
+    }
+}
+
 impl View {
     /// Every element of a tensor of `shape`, in order.
+    #[inline(never)]
     pub fn dense(shape: &[usize]) -> Result<Self> {
         element_count(shape)?;
         Ok(Self::row_major(shape))
@@ -139,6 +147,7 @@ impl View {
     }
 
     /// Fails unless every position is below `len`.
+    #[inline(never)]
     pub fn check_within(&self, len: usize) -> Result<()> {
         if self.is_empty() {
             return Ok(());
@@ -191,11 +200,13 @@ impl View {
     }
 
     /// Position 0 at every index of a valid shape.
+    #[inline(never)]
     pub(crate) fn repeat(shape: &[usize]) -> Self {
         Self { offset: 0, shape: Dims::from_slice(shape), strides: smallvec![0; shape.len()] }
     }
 
     /// Axis `i` of the result is axis `permutation[i]` of this view.
+    #[inline(never)]
     pub fn transpose(&self, permutation: &[usize]) -> Result<Self> {
         let rank = self.shape.len();
         ensure!(permutation.len() == rank, "the permutation {permutation:?} does not have the operand's rank, {rank}");
@@ -211,8 +222,13 @@ impl View {
     }
 
     /// The same steps from another first position, which the caller knows to be valid.
+    #[inline(never)]
     pub(crate) fn moved_to(&self, offset: usize) -> Self {
-        Self { offset: offset as isize, ..self.clone() }
+        Self {
+            offset: offset as isize,
+            shape: Dims::from_slice(&self.shape),
+            strides: Strides::from_slice(&self.strides),
+        }
     }
 
     /// Whether consecutive elements lie along an axis other than the last.
@@ -239,6 +255,7 @@ impl View {
     }
 
     /// Broadcasts as NumPy does, aligning the last axes.
+    #[inline(never)]
     pub fn broadcast_to(&self, shape: &[usize]) -> Result<Self> {
         self.broadcast(shape, &(shape.len().saturating_sub(self.shape.len())..shape.len()).collect::<Dims>())
     }
@@ -270,6 +287,7 @@ impl View {
     }
 
     /// A slice with steps of 1.
+    #[inline(never)]
     pub fn block(&self, starts: &[i64], sizes: &[usize]) -> Result<Self> {
         self.slice(starts, sizes, &Indices::from_elem(1, self.shape.len()))
     }

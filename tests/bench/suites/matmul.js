@@ -111,7 +111,7 @@ async function raceOps(page, n) {
   }
   assertSame(outputs);
   const best = await race(contenders, 15);
-  return { size: n, ...best, "linalg.matmul ×": best["stablehlo.dot_general"] / best["linalg.matmul"] };
+  return { size: String(n), ...best, "linalg.matmul ×": best["stablehlo.dot_general"] / best["linalg.matmul"] };
 }
 
 /** irpad's times are those of the whole program, and mlir-runner's that of the product alone, without compiling. */
@@ -134,7 +134,7 @@ async function raceLoops(page, irpad, n, hasPeer) {
     assertSame(outputs);
     const best = await race({ ...own, ...peer }, 7);
     const slowdowns = Object.keys(hasPeer ? own : {}).map((name) => [`${name} / ${RUNNER}`, best[name] / best[RUNNER]]);
-    return { size: n, ...best, ...Object.fromEntries(slowdowns) };
+    return { size: String(n), ...best, ...Object.fromEntries(slowdowns) };
   } finally {
     rmSync(folder, { recursive: true });
   }

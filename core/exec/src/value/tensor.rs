@@ -123,6 +123,7 @@ impl Array {
 
 /// Construction.
 impl Tensor {
+    #[inline(never)]
     pub(super) fn assemble(elem: Elem, shape: &[usize], len: usize, data: Storage, form: Form) -> Self {
         let form = if len == 0 && matches!(form, Form::Splat(_)) { Form::Splat(State::Defined) } else { form };
         let array = Array { elem, size: elem.bytes(), shape: Dims::from_slice(shape), len, data, form };
@@ -196,6 +197,7 @@ impl Tensor {
     }
 
     /// A scalar with no bit set, or without a value.
+    #[inline(never)]
     pub fn blank(elem: Elem, state: State) -> Self {
         Self::from_element(elem, state, |_| ())
     }
