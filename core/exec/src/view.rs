@@ -16,7 +16,7 @@ pub fn element_count(shape: &[usize]) -> Result<usize> {
     let product = shape.iter().try_fold(1usize, |product, &extent| product.checked_mul(extent.max(1)));
     match product.filter(|&product| product <= isize::MAX as usize) {
         Some(product) => Ok(if shape.contains(&0) { 0 } else { product }),
-        None => Err(fault!(Limit, "the shape {shape:?} has too many elements")),
+        None => Err(fault!(Limit, "the shape {shape:?} has more elements than the limit on memory allows")),
     }
 }
 
@@ -24,7 +24,7 @@ pub fn element_count(shape: &[usize]) -> Result<usize> {
 pub fn to_shape(extents: &[i64]) -> Result<Dims> {
     ensure!(extents.iter().all(|&extent| extent >= 0), Undefined, "the shape {extents:?} has a negative extent");
     let shape = extents.iter().map(|&extent| usize::try_from(extent).ok()).collect::<Option<Dims>>();
-    shape.ok_or_else(|| fault!(Limit, "the shape {extents:?} has too many elements"))
+    shape.ok_or_else(|| fault!(Limit, "the shape {extents:?} has more elements than the limit on memory allows"))
 }
 
 /// The shape that two shapes broadcast to, aligned at their last axes as in NumPy.

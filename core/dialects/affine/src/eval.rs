@@ -140,11 +140,19 @@ pub fn conditional(op: Op, c: &mut Compiler) -> Result {
 fn inner_extents(op: Op, c: &mut Compiler) -> Vec<Reg> {
     let extents = basis::extents(op, c.ir).into_iter().skip(1).flatten();
     let ir = c.ir;
-    extents
-        .map(|extent| {
-            extent.as_value().map(|v| c.reg(v)).unwrap_or_else(|| c.index(extent.constant_i64(ir).unwrap_or(1)))
-        })
-        .collect()
+    let reg = |extent: Mixed| match extent {
+        Mixed::Attr(attr) => c.index(attr.as_i64(ir).unwrap_or(1)),
+        Mixed::Value(value) => {
+            let reg = c.reg(value);
+            c.effect(&[reg], |_, args| {
+                let extent = args[0].as_tensor()?.to_index()?;
+                exec::ensure!(extent > 0, Undefined, "its basis has the extent {extent}, which is not positive");
+                Ok(())
+            });
+            reg
+        }
+    };
+    extents.map(reg).collect()
 }
 
 pub fn delinearize(op: Op, c: &mut Compiler) -> Result {
@@ -162,6 +170,13 @@ pub fn linearize(op: Op, c: &mut Compiler) -> Result {
     let coordinates = c.regs(Linearize(op).coordinates(c.ir));
     let mut linear = coordinates.first().copied().unwrap_or_else(|| c.index(0));
     for (extent, &coordinate) in inner_extents(op, c).into_iter().zip(coordinates.iter().skip(1)) {
+        if Linearize(op).disjoint(c.ir) {
+            c.effect(&[coordinate, extent], |_, args| {
+                let (at, extent) = (args[0].as_tensor()?.to_index()?, args[1].as_tensor()?.to_index()?);
+                exec::ensure!((0..extent).contains(&at), Undefined, "it is disjoint, but {at} is outside 0..{extent}");
+                Ok(())
+            });
+        }
         let scaled = c.prim(Prim::Mul, &[linear, extent])?;
         linear = c.prim(Prim::Add, &[scaled, coordinate])?;
     }

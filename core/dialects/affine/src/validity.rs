@@ -62,7 +62,10 @@ pub(crate) fn is_valid_in(ir: &Ir, value: Value, scope: Option<Region>, allows_d
         if matches!(op.name(ir), "memref.dim" | "tensor.dim") {
             let Some(needs) = extent_needs(ir, op) else { return Some(false) };
             pending.extend(needs.map(|size| (size, false)));
-        } else if op.regions(ir).is_empty() && op.has_no_effects(ir) && op.is_speculatable(ir) {
+        } else if op.regions(ir).is_empty()
+            && op.has_no_effects(ir)
+            && (op.has(ir, Traits::SPECULATABLE) || op.is_speculatable(ir))
+        {
             let keeps_dims = allows_dim && [&APPLY, &DELINEARIZE_INDEX, &LINEARIZE_INDEX].contains(&op.def(ir));
             pending.extend(op.operands(ir).iter().map(|&operand| (operand, keeps_dims)));
         } else {

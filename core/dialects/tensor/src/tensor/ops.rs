@@ -70,6 +70,7 @@ ops! {
     /// Reads one element.
     EXTRACT = pure("tensor.extract", Extract::SCHEMA, "extracted")
         .verify(rules::indices)
+        .speculatable(rules::is_in_bounds)
         .fold(elements::fold_extract)
         .patterns(patterns![elements::extract_of_cast, elements::extract_of_index_cast, elements::extract_of_generate])
         .with(&Eval(eval::extract));

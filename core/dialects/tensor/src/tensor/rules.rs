@@ -233,3 +233,9 @@ pub fn expand_shape(op: Op, ir: &Ir) -> Result {
     regrouped(op, ir, op.value(ir), op.operand(ir, 0))?;
     reassociation::verify_output_shape(op, ir)
 }
+
+/// Whether a `tensor.extract` reads an element that is known to exist.
+pub fn is_in_bounds(op: Op, ir: &Ir) -> bool {
+    let mut axes = op.operands(ir)[1..].iter().zip(shape_of(ir, op.operand(ir, 0)));
+    axes.all(|(index, &extent)| index.constant_i64(ir).is_some_and(|at| (0..extent).contains(&at)))
+}
