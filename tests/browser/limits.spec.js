@@ -76,7 +76,7 @@ test("endless recursion stops at the limit on calls", async ({ pad }) => {
 test("a tensor that 32 bits cannot count is refused", async ({ pad }) => {
   const type = "tensor<65536x65537xi32>";
   await pad.write(`func.func @main() -> ${type} {\n  %0 = stablehlo.iota dim = 0 : ${type}\n  return %0 : ${type}\n}`);
-  await expect(pad.diagnostics).toContainText(/limit|too many elements/);
+  await expect(pad.diagnostics).toContainText(/limit/);
   await expect(pad.toasts).toBeEmpty();
 });
 

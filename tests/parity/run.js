@@ -13,8 +13,7 @@ const { IrpadError, createEngine } = await import(new URL("../../dist/irpad.js",
 const [tool, folder, ...groups] = process.argv.slice(2);
 const scratch = mkdtempSync(join(tmpdir(), "irpad-parity-"));
 /** A tensor that no 32-bit memory can index is refused sooner on wasm, so a limit counts as one place. */
-const place = (errors) =>
-  /error: .*limit/.test(errors) ? "a limit" : /:(\d+):\d+: error: /.exec(errors)?.[1];
+const place = (errors) => (/error: .*limit/.test(errors) ? "a limit" : /:(\d+):\d+: error: /.exec(errors)?.[1]);
 const quoted = (word) => `'${word.replaceAll("'", `'"'"'`)}'`;
 
 function native(words, input) {

@@ -8,13 +8,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { race, timed } from "../measure.js";
 import * as modules from "../modules.js";
-import { printRace } from "../table.js";
+import { printRace, printTable } from "../table.js";
 
 const PEER = process.env.MLIR_OPT ?? "mlir-opt-22";
 const JOBS = [
   ["parse, verify, print", "functions", []],
   ["canonicalize", "functions", ["--canonicalize"]],
   ["cse", "functions", ["--cse"]],
+  ["canonicalize, cse", "functions", ["--canonicalize", "--cse"]],
   ["inline", "calls", ["--inline"]],
   ["tosa-infer-shapes", "tosa", ["--tosa-infer-shapes"]],
 ];
@@ -36,19 +37,27 @@ async function prepare([module, size, flags]) {
   return btoa(String.fromCodePoint(...new Uint8Array(hash)));
 }
 
+/** The most memory that a command holds, in MB, if GNU time is there to tell. */
+function peakMemory(words) {
+  const { status, stderr } = spawnSync("time", ["-f", "%M", ...words], { encoding: "utf8" });
+  return status === 0 ? Number(stderr.trim().split("\n").at(-1)) / 1000 : "needs GNU time";
+}
+
 export default async function ({ page, irpad, wanted }) {
   const commands = { irpad: [irpad, "opt"] };
   if (spawnSync(PEER, ["--version"]).status === 0) commands[PEER] = [PEER];
   else console.log(`There is no ${PEER} to compare with. Install it, or set MLIR_OPT.`);
   const folder = mkdtempSync(join(tmpdir(), "irpad-bench-"));
-  const [input, output, times] = [join(folder, "in.mlir"), join(folder, "out.mlir"), {}];
+  const [input, output, times, peaks] = [join(folder, "in.mlir"), join(folder, "out.mlir"), {}, []];
   try {
     for (const [name, size, module, flags] of WORKLOADS.filter((workload) => wanted(workload[0]))) {
       writeFileSync(input, modules[module](size));
       const expected = await page.evaluate(prepare, [module, size, flags.join(" ")]);
       const contenders = { "irpad in Chromium": () => page.evaluate(() => globalThis.optimise()) };
+      peaks.push({ workload: name });
       for (const [contender, [command, ...words]] of Object.entries(commands)) {
         contenders[contender] = timed(() => execFileSync(command, [...words, ...flags, input, "-o", output]));
+        peaks.at(-1)[contender] = peakMemory([command, ...words, ...flags, input, "-o", output]);
         await contenders[contender]();
         const hash = createHash("sha256").update(readFileSync(output, "utf8").trim()).digest("base64");
         if (hash !== expected) throw new Error(`${name}: ${contender} and irpad in Chromium print different IR`);
@@ -59,4 +68,5 @@ export default async function ({ page, irpad, wanted }) {
     rmSync(folder, { recursive: true });
   }
   printRace("Compiler", times);
+  printTable("Peak memory (MB)", peaks);
 }

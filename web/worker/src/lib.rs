@@ -84,8 +84,10 @@ pub fn catalog() -> Result<JsValue, JsValue> {
     to_js(&session::catalog())
 }
 
+/// The source comes as UTF-8, since wasm-bindgen copies a string one character at a time.
 #[wasm_bindgen]
-pub fn opt(source: String, flags: &str, irdl: &str) -> Result<JsValue, JsValue> {
+pub fn opt(source: Vec<u8>, flags: &str, irdl: &str) -> Result<JsValue, JsValue> {
+    let source = String::from_utf8(source).map_err(JsError::from)?;
     let source = Text::new(Document::Source, source);
     let (program, options) = transform(&source, flags, irdl)?;
     let printed = program.print(options.print).map_err(|errors| failure(&source, &errors))?;

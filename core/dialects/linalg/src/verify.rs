@@ -37,8 +37,8 @@ pub fn form(op: Op, ir: &Ir) -> Result {
         Form::Elementwise => Elementwise(*op).kind(ir).arity(),
         Form::Product(_) => 2,
     };
-    let (given, made) = (count(inputs.len(), "input"), count(outputs.len(), "output"));
-    ensure!(inputs.len() == arity && outputs.len() == 1, "has {given} and {made}, but needs {arity} and 1");
+    let given = || [count(inputs.len(), "input"), count(outputs.len(), "output")].join(" and ");
+    ensure!(inputs.len() == arity && outputs.len() == 1, "has {}, but needs {arity} and 1", given());
     match *op.form(ir) {
         Form::Fixed(formula, _) => fixed(op, ir, formula),
         Form::Product(Some(_)) => matrix_product(op, ir),

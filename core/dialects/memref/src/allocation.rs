@@ -82,8 +82,13 @@ ops! {
 /// Checks that there is an operand for each `?` of the result's shape.
 pub(crate) fn check_sizes(op: Op, ir: &Ir, sizes: &[Value]) -> Result {
     let wanted = op.ty(ir).shape(ir).unwrap_or_default().iter().filter(|&&extent| extent == DYNAMIC).count();
-    let (given, ty) = (count(sizes.len(), "size"), op.ty(ir).show(ir));
-    ensure!(sizes.len() == wanted, "is given {given}, but {ty} has {}", count(wanted, "dynamic extent"));
+    ensure!(
+        sizes.len() == wanted,
+        "is given {}, but {} has {}",
+        count(sizes.len(), "size"),
+        op.ty(ir).show(ir),
+        count(wanted, "dynamic extent")
+    );
     Ok(())
 }
 

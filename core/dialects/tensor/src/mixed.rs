@@ -131,8 +131,12 @@ pub fn dynamic_count(statics: &[i64]) -> usize {
 pub fn verify(what: &str, len: usize, statics: &[i64], values: &[Value]) -> Result {
     ensure!(statics.len() == len, "has {}, but needs {len}", count(statics.len(), what));
     let dynamic = dynamic_count(statics);
-    let given = count(values.len(), "operand");
-    ensure!(values.len() == dynamic, "has {given} for {}", count(dynamic, &format!("dynamic {what}")));
+    ensure!(
+        values.len() == dynamic,
+        "has {} for {}",
+        count(values.len(), "operand"),
+        count(dynamic, &format!("dynamic {what}"))
+    );
     Ok(())
 }
 

@@ -12,11 +12,11 @@ pub(crate) fn enum_of(property: &PropertyDef) -> Option<&'static EnumDef> {
 
 /// Adds operands without dividing them between fields, since an older op may have another number of them.
 fn add_operands(draft: &mut Draft, operands: &[Operand], types: &[Type]) -> Result {
-    let (given, typed) = (count(operands.len(), "operand"), count(types.len(), "type"));
-    ensure!(operands.len() == types.len(), "has {given}, but {typed}");
+    let given = || count(operands.len(), "operand");
+    ensure!(operands.len() == types.len(), "has {}, but {}", given(), count(types.len(), "type"));
     match draft.def.schema.operands.first() {
         Some(field) => draft.add_operands(field.name, operands),
-        None => ensure!(operands.is_empty(), "cannot take {given}"),
+        None => ensure!(operands.is_empty(), "cannot take {}", given()),
     }
     draft.add_types("operands", types);
     Ok(())

@@ -27,7 +27,9 @@ impl<T: Copy> Tagged<T> {
 
     /// In the order of the schema.
     fn sorted(&mut self) -> SmallVec<[T; 4]> {
-        self.0.order_by_key(|entry| entry.0);
+        if !self.0.is_sorted_by_key(|entry| entry.0) {
+            self.0.order_by_key(|entry| entry.0);
+        }
         self.0.iter().map(|entry| entry.1).collect()
     }
 }

@@ -49,6 +49,8 @@ pub struct Printer<'a> {
     /// Past this length, types and attributes print as nothing.
     limit: usize,
     aliases: Aliases,
+    /// The text of the tensors, vectors and memrefs of plain numbers that were printed.
+    shaped: rustc_hash::FxHashMap<Type, Box<str>>,
     /// The keys of the resources that were printed.
     resources: Vec<Name>,
     distinct: rustc_hash::FxHashMap<u32, usize>,
@@ -66,8 +68,8 @@ impl<'a> Printer<'a> {
     /// A printer that uses no aliases.
     pub fn new(cx: &'a Context, options: PrintOptions) -> Printer<'a> {
         let limit = cx.limits.output_bytes.try_into().unwrap_or(usize::MAX);
-        let (out, aliases, resources, distinct) = Default::default();
-        Printer { cx, options, out, held: None, limit, aliases, resources, distinct }
+        let (out, aliases, shaped, resources, distinct) = Default::default();
+        Printer { cx, options, out, held: None, limit, aliases, shaped, resources, distinct }
     }
 
     pub fn finish(self) -> String {

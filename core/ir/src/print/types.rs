@@ -9,9 +9,22 @@ impl Printer<'_> {
             Type::I32 => self.text("i32"),
             Type::F32 => self.text("f32"),
             Type::INDEX => self.text("index"),
-            _ if self.abbreviate(Part::Type(ty)) => self,
-            _ => self.type_in_full(ty),
+            _ => self.other_type(ty),
         }
+    }
+
+    fn other_type(&mut self, ty: Type) -> &mut Self {
+        if let Some(text) = self.shaped.get(&ty).filter(|_| !self.is_full()) {
+            self.out.push_str(text);
+        } else if !self.abbreviate(Part::Type(ty)) {
+            let start = self.out.len();
+            self.type_in_full(ty);
+            let is_number = |element: Type| element.is_int_or_index(self) || element.is_float(self);
+            if Part::Type(ty).extent(self).parts == 2 && ty.is_shaped(self) && is_number(ty.element(self)) {
+                self.shaped.insert(ty, self.out[start..].into());
+            }
+        }
+        self
     }
 
     /// The types, with commas between.
