@@ -44,6 +44,6 @@ declare module "irpad:engine" {
     Session: typeof Session;
     Model: typeof Model;
     catalog(): any;
-    opt(source: Uint8Array, flags: string, irdl: string): any;
+    opt(source: string, flags: string, irdl: string): any;
   };
 }

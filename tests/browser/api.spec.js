@@ -18,6 +18,11 @@ test("the engine works in a browser", async ({ pad }) => {
   expect(outcome).toEqual([irpad(["opt", "--canonicalize"], DOUBLE).trim(), [2, 4, 6, 8]]);
 });
 
+test("text outside ASCII reaches the engine whole", async () => {
+  const source = '// é😀\nmodule attributes {a.note = "日本語 😀"} {}';
+  expect((await engine()).opt(source).text.trim()).toBe(irpad(["opt"], source).trim());
+});
+
 test("a model keeps its inputs and fills the caller's array", async () => {
   const model = (await engine()).load(`func.func @main(%x: tensor<?xi32>) -> tensor<?xi32> {
     %twice = arith.addi %x, %x : tensor<?xi32>

@@ -58,8 +58,7 @@ export async function createEngine() {
   return {
     load,
     catalog: () => wasm.catalog(),
-    opt: (source, { flags = "", irdl = "" } = {}) =>
-      attempt(() => wasm.opt(new TextEncoder().encode(source), flags, irdl)),
+    opt: (source, { flags = "", irdl = "" } = {}) => attempt(() => wasm.opt(source, flags, irdl)),
     check(source, { entry, flags = "", irdl = "", after = "" } = {}) {
       const session = new wasm.Session();
       const ask = (/** @type {unknown} */ request) => session.handle(request, () => {});

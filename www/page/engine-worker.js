@@ -1,6 +1,22 @@
 import { loadEngine } from "./modules.js";
 
-/** The page's end of the worker, which starts with the first request. See web/app/src/glue.rs. */
+const spawn = () => new Worker(new URL(ENGINE_WORKER, import.meta.url), { type: "module" });
+
+/** @type {Worker | undefined} */
+let spare;
+
+/** Downloads the engine and starts a worker, for the first request to use. If that fails, the request tries again. */
+export async function warmUp() {
+  const worker = (spare = spawn());
+  const discard = () => worker === spare && (spare = undefined);
+  worker.addEventListener("error", discard);
+  await loadEngine().then(
+    (module) => worker.postMessage({ module }),
+    () => {},
+  );
+}
+
+/** The page's end of the worker. See web/app/src/glue.rs. */
 export class EngineWorker {
   /** @type {Worker | undefined} */
   #worker;
@@ -26,7 +42,8 @@ export class EngineWorker {
   }
 
   #start() {
-    const worker = new Worker(new URL(ENGINE_WORKER, import.meta.url), { type: "module" });
+    const worker = spare ?? spawn();
+    spare = undefined;
     worker.addEventListener("message", ({ data }) => this.#hear(worker, data));
     worker.addEventListener("error", ({ message }) => {
       this.#hear(worker, { failure: message ?? "its worker did not start; try reloading the page" });

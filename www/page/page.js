@@ -2,13 +2,13 @@
 
 import start from "irpad:app";
 import { greetHost, isEmbedded, reportHeight } from "./embedding.js";
-import { loadApp, loadEngine } from "./modules.js";
+import { warmUp } from "./engine-worker.js";
+import { loadApp } from "./modules.js";
 import { openStorage } from "./storage.js";
 
 try {
   const app = loadApp();
-  // The engine downloads while the page starts. If that fails, the first request tries again and reports it.
-  const engine = Promise.allSettled([loadEngine()]);
+  const engine = warmUp();
   await (isEmbedded ? greetHost() : openStorage());
   await start({ module_or_path: await app });
   reportHeight();

@@ -6,15 +6,23 @@ import { DIST, serve } from "../../browser/server.js";
 import { race } from "../measure.js";
 import { printRace } from "../table.js";
 
+/** In the page: ends when something matches. Playwright's own waiting polls too seldom to time with. */
+const appears = (selector) =>
+  new Promise((resolve) => {
+    const look = () => (document.querySelector(selector) ? resolve() : requestAnimationFrame(look));
+    look();
+  });
+
 /** How to get a result from each site, once its page is opened. */
 const VISITS = {
-  irpad: { folder: DIST, use: (page) => page.locator("td[title]").first().waitFor() },
+  irpad: { folder: DIST, use: (page) => page.evaluate(appears, "td[title]") },
   fortitudo: {
     folder: process.env.FORTITUDO,
     async use(page) {
+      await page.evaluate(appears, "select");
       await page.getByLabel("Language").selectOption({ label: "MLIR" });
       await page.getByRole("button", { name: "Compile", exact: true }).click();
-      await page.getByLabel("MLIR output").getByText("func").first().waitFor();
+      await page.evaluate(appears, '[aria-label="MLIR output"] .cm-line + .cm-line');
     },
   },
 };

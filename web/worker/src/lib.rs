@@ -6,8 +6,8 @@ use irpad_engine::session::{self, Text};
 use irpad_engine::{Options, Program};
 use irpad_ir::Diagnostic;
 use irpad_protocol::{self as protocol, Document};
-use js_sys::Function;
-use serde::Serialize;
+use js_sys::{Function, JsString};
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 #[cfg(all(target_arch = "wasm32", not(target_feature = "simd128")))]
@@ -17,6 +17,21 @@ compile_error!("the kernels need simd128, which .cargo/config.toml turns on unle
 extern "C" {
     #[wasm_bindgen(js_namespace = performance)]
     fn now() -> f64;
+
+    type TextEncoder;
+
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoder;
+
+    #[wasm_bindgen(method, js_name = encodeInto)]
+    fn encode_into(this: &TextEncoder, text: &JsString, bytes: &mut [u8]) -> JsValue;
+}
+
+/// What `encodeInto` returns.
+#[derive(Deserialize)]
+struct Encoded {
+    read: u32,
+    written: usize,
 }
 
 /// A panic would reach JavaScript as `unreachable`, without its text.
@@ -84,10 +99,19 @@ pub fn catalog() -> Result<JsValue, JsValue> {
     to_js(&session::catalog())
 }
 
-/// The source comes as UTF-8, since wasm-bindgen copies a string one character at a time.
+/// Copies a large string in one step; wasm-bindgen would go one character at a time.
+fn to_utf8(text: &JsString) -> Result<String, JsValue> {
+    let mut bytes = vec![0; text.length() as usize];
+    let Encoded { read, written } = serde_wasm_bindgen::from_value(TextEncoder::new().encode_into(text, &mut bytes))?;
+    bytes.truncate(written);
+    // Characters outside ASCII took more room than there was.
+    bytes.extend(String::from(text.slice(read, text.length())).into_bytes());
+    Ok(String::from_utf8(bytes).map_err(JsError::from)?)
+}
+
 #[wasm_bindgen]
-pub fn opt(source: Vec<u8>, flags: &str, irdl: &str) -> Result<JsValue, JsValue> {
-    let source = String::from_utf8(source).map_err(JsError::from)?;
+pub fn opt(source: &JsString, flags: &str, irdl: &str) -> Result<JsValue, JsValue> {
+    let source = to_utf8(source)?;
     let source = Text::new(Document::Source, source);
     let (program, options) = transform(&source, flags, irdl)?;
     let printed = program.print(options.print).map_err(|errors| failure(&source, &errors))?;

@@ -54,7 +54,7 @@ impl Inference<'_, '_> {
     /// Adds what `known` says of a value's shape, unless its type contradicts that.
     fn refine(&mut self, value: Value, known: Type) {
         let ty = value.ty(self.rw);
-        let Some(known) = known.shape(self.rw) else { return };
+        let Some(known) = known.shape(self.rw).filter(|_| known != ty) else { return };
         let own = ty.shape(self.rw).unwrap_or(known);
         if compatible_shapes(own, known) {
             let shape: Dims = own.iter().zip(known).map(|(&own, &known)| own.max(known)).collect();
@@ -81,7 +81,10 @@ impl Inference<'_, '_> {
             };
             if irpad_ir::verify::check_inputs(op, self.rw).is_ok() {
                 let inferred = infer(op, &Query::new(self.rw)).unwrap_or_default();
-                op.results(self.rw).to_vec().into_iter().zip(inferred).for_each(|(result, ty)| self.refine(result, ty));
+                SmallVec::<[Value; 2]>::from_slice(op.results(self.rw))
+                    .into_iter()
+                    .zip(inferred)
+                    .for_each(|(result, ty)| self.refine(result, ty));
             }
         }
         Ok(())

@@ -162,14 +162,18 @@ impl<'a> Shapes<'a> {
 
     /// Says the shape of the next result, which is `None` if not even its rank is known.
     fn gives(&mut self, is_strict: bool, shape: Option<&[i64]>) -> Result {
-        let element = self.output().element(self);
+        let (declared, element) = (self.output(), self.output().element(self));
         let ty = match shape {
             Some(shape) => {
                 let is_extent = |&extent: &i64| extent > 0 || extent == DYNAMIC;
                 let is_possible = shape.iter().all(is_extent);
                 require!(self, strict: is_strict, is_possible, "would give a result of shape {}", show_shape(shape));
                 self.expect(is_strict, shape)?;
-                if is_possible { self.tensor_type(shape, element) } else { self.unranked_tensor_type(element) }
+                match is_possible {
+                    true if declared.shape(self) == Some(shape) && declared.encoding(self).is_none() => declared,
+                    true => self.tensor_type(shape, element),
+                    false => self.unranked_tensor_type(element),
+                }
             }
             None => self.unranked_tensor_type(element),
         };
