@@ -102,7 +102,7 @@ const wrap = (model) => ({
     const { type, shape, element, bytes } = attempt(() => model.result(position));
     const Type = ARRAYS[element];
     const view = new Type(bytes.buffer, bytes.byteOffset, bytes.length / Type.BYTES_PER_ELEMENT);
-    if (!data) return { type, shape, data: view.slice() };
+    if (!data) return { type, shape, data: new Type(/** @type {any} */ (view)) };
     if (!(data instanceof Type) || data.length !== view.length) {
       throw new TypeError(`result ${position} needs a ${Type.name} of ${view.length} elements`);
     }
