@@ -39,3 +39,11 @@ func.func @f(%t: tensor<2xf32>) -> tensor<2xf32> {
   %0 = bufferization.materialize_in_destination %t in %fixed : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
   return %0 : tensor<2xf32>
 }
+
+// -----
+
+func.func @nowhere() {
+  // expected-error @+1 {{a memory space is}}
+  %0 = bufferization.alloc_tensor() {memory_space} : tensor<2xi8>
+  return
+}

@@ -161,9 +161,15 @@ pub fn goes_through_passes(text: &str, dice: &mut Dice, inspect: fn(&[Rc<Program
         let Some(pass) = pass else { continue };
         let (flag, mut next) = (flag_of(pass, dice), Program::clone(&program));
         if let Err(errors) = next.run(&options(&flag).pipeline.steps[0]) {
-            // A lowering or an inference may bring out why the program cannot run.
+            // A lowering or an inference may bring out why the program cannot run. So may a fold, where rules read
+            // constant operands.
             let is_invalid = format!("{errors:?}").contains("made of it");
-            let is_refusal = !(pass.dialects.is_empty() || is_invalid && run_all(&program));
+            let reads_constants =
+                ["'stablehlo.", "'chlo.", "'tosa."].iter().any(|op| messages(&errors).starts_with(op));
+            let is_refusal = match is_invalid {
+                true => (reads_constants || !pass.dialects.is_empty()) && !run_all(&program),
+                false => !pass.dialects.is_empty(),
+            };
             assert!(is_sloppy || is_refusal || is_limit(&errors), "{flag} fails: {}\n{text}", messages(&errors));
         } else if next.ir.revision() != program.ir.revision() {
             let before = std::mem::replace(&mut program, Rc::new(next));

@@ -128,6 +128,8 @@ fn print_alloc(op: Op, ir: &Ir, p: &mut OpPrinter) {
 
 fn verify_alloc(op: Op, ir: &Ir) -> Result {
     let (view, ty) = (AllocTensor(op), op.ty(ir));
+    let buffer = ir.memref_type(None, Type::I8, None, view.memory_space(ir));
+    buffer.check(ir).map_err(|why| error!("cannot be allocated: {}", why.message))?;
     let Some(copy) = view.copy(ir) else { return mixed::verify_dynamic_extents(ir, ty, view.extents(ir)) };
     ensure!(view.extents(ir).is_empty(), "takes its extents from the tensor that it copies, so it needs no others");
     ensure!(copy.ty(ir) == ty, "has the type {}, but copies a {}", ty.show(ir), copy.ty(ir).show(ir));

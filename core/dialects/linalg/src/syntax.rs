@@ -62,7 +62,10 @@ pub fn parse_generic(p: &mut OpParser, draft: &mut Draft) -> Result {
         };
         draft.set(ITERATORS, cx.array_attr(iterators.iter().map(iterator).collect::<Result<Vec<_>>>()?));
     }
-    parse_operands(p, draft)?;
+    // Without operands, a brace opens the body.
+    if !p.at("{") {
+        parse_operands(p, draft)?;
+    }
     if p.eat("attrs") {
         p.expect("=")?;
         p.attr_dict(draft)?;

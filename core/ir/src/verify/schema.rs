@@ -55,6 +55,10 @@ fn check(op: Op, ir: &Ir) -> Result {
     for (field, values) in results.clone() {
         check_types(ir, field, values)?;
     }
+    // The parser has checked the types that were written, but not those that a pass or a shape function made.
+    for ty in op.results(ir).iter().map(|result| result.ty(ir)) {
+        ty.check(ir).map_err(|why| error!("cannot have the type {}: {}", ty.show(ir), why.message))?;
+    }
     operands.chain(results).try_for_each(|(field, values)| check_relation(ir, field, values, &bindings))
 }
 
