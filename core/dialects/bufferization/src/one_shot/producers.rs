@@ -39,6 +39,10 @@ fn sizes(rw: &mut Rewriter, buffer: Value) -> Indices {
 
 /// Copies all of `source` to a slice of `target`.
 fn copy_to(rw: &mut Rewriter, source: Value, target: Value, slice: Slice) -> Result {
+    // An empty part may start at the very end, where no view can.
+    if slice.shape().contains(&0) && slice.check_bounds(target.ty(rw).shape(rw).unwrap_or_default()).is_err() {
+        return Ok(());
+    }
     let ty = memref::subview_type(rw, target.ty(rw), &slice, &[]).ok_or_else(|| error!("has no view of its result"))?;
     let part = memref::subview(rw, target, &slice, ty);
     copy(rw, source, part);
